@@ -7,6 +7,6 @@ if TYPE_CHECKING:
 
 
 def setup(app: "Sphinx") -> dict[str, bool]:
-    for name in ("abridged", "dashes", "launch", "scripts"):
+    for name in ("abridged", "anchors", "dashes", "launch", "scripts"):
         app.setup_extension(f"{__name__}.{name}")
     return {"parallel_read_safe": True, "parallel_write_safe": True}
