@@ -13,6 +13,11 @@ import fairnb.datasets, fairnb.experiments, fairnb.methods
 from fairnb import *
 from fairnb.methods import *
 """
+AUDIT = """
+import fairnb, pandas
+rows = pandas.DataFrame({"sex": [*"FM"] * 20, "hired": [1, 1, 0, 1] * 10})
+fairnb.audit(rows[1:], group="sex", decision="hired")
+"""
 HELP = """
 from fairnb.cli import main
 main(["--help"], standalone_mode=False)
@@ -25,9 +30,10 @@ main(["--help"], standalone_mode=False)
         ("import fairnb", {"numpy", "pandas"}),
         (HELP, {"numpy", "pandas"}),
         ("from fairnb import evaluate", {"sklearn", "scipy"}),
+        (AUDIT, {"sklearn", "scipy.stats"}),
         (EVERYTHING, set()),
     ],
-    ids=["package", "help", "evaluate", "everything"],
+    ids=["package", "help", "evaluate", "audit", "everything"],
 )
 def test_only_what_is_needed_is_loaded(program, absent):
     program += "\nimport sys; print(*sys.modules)"

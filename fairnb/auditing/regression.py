@@ -15,6 +15,7 @@ MOST_LOPSIDED = 100
 # Too weak to move an estimate. It keeps one finite where controls repeat each
 # other, or where everyone of some kind got the same decision.
 _RIDGE = 1e-4
+_ROWS_IN_CACHE = 2048
 
 
 class Regression:
@@ -42,7 +43,7 @@ class Regression:
             knots = quintiles(x, rows.count)
             knots = knots[(knots > x.min()) & (knots < x.max())]
             bends += [np.maximum(x - knot, 0) / scale for knot in knots]
-        self.bent = np.column_stack(straight + bends)
+        self.bent = np.array(straight + bends).T
         self.straight = self.bent[:, : len(straight)]
         self.n_terms = len(straight) - labels.shape[1] + 1
 
@@ -76,7 +77,7 @@ class Regression:
 
     def _estimate(self, controls: Floats) -> Estimate:
         n, y = self.n, self.rows.approved
-        X = np.column_stack([controls, self.own])
+        X = np.vstack([controls.T, self.own]).T
         beta = _fit(X, y, n)
         base = controls @ beta[:-1]
         as_own, as_other = _logistic(base + beta[-1]), _logistic(base)
@@ -106,14 +107,21 @@ def _logistic(x: Floats) -> Floats:
 
 def _curvature(beta: Floats, X: Floats, y: Array, n: Floats) -> Floats:
     p = _logistic(X @ beta)
-    return (X.T * (n * p * (1 - p))) @ X + _RIDGE * np.eye(len(beta))
+    root, total = np.sqrt(n * p * (1 - p)), _RIDGE * np.eye(len(beta))
+    for start in range(0, len(X), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        weighted = X[rows].T * root[rows]
+        total += weighted @ weighted.T
+    return total
 
 
 def _loss(
     beta: Floats, X: Floats, y: Array, n: Floats
 ) -> tuple[float, Floats]:
     x = X @ beta
-    loss = n @ (np.logaddexp(0, x) - y * x) + _RIDGE * beta @ beta / 2
+    # Several times as fast as np.logaddexp(0, x).
+    softplus = np.maximum(x, 0) + np.log1p(np.exp(-abs(x)))
+    loss = n @ (softplus - y * x) + _RIDGE * beta @ beta / 2
     return float(loss), (n * (_logistic(x) - y)) @ X + _RIDGE * beta
 
 

@@ -15,6 +15,8 @@ from fairnb.metrics.counts import count, group_rates
 @given(st.lists(st.integers(0, 300), min_size=4, max_size=4))
 @example([2_000_000, 3_000_000, 2_002_000, 2_998_000])
 @example([4000, 0, 0, 5000])
+@example([3, 9_000_000, 9, 8_000_000])
+@example([0, 7, 0, 9])
 def test_fisher_doubles_scipys_smaller_tail(cells):
     a, b, c, d = cells
     p = fisher(*np.array([a, a + b, c, c + d], float))
