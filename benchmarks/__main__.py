@@ -11,7 +11,7 @@ os.environ |= {"VECLIB_MAXIMUM_THREADS": "1", "FAIRNB_PROGRESS": "0"}
 
 import click
 
-from benchmarks import commands, report, scaling
+from benchmarks import commands, earlier, report, scaling
 from benchmarks.peers import ROOT, Peers
 from benchmarks.races import RACES
 from benchmarks.results import OUTPUT, Bench, Benchmark, Record
@@ -22,6 +22,9 @@ BENCHMARKS: dict[str, Benchmark] = {
     "audit": scaling.audit,
     "scaling": scaling.scaling,
     "start": commands.start,
+    "report": earlier.report,
+    "own-table": earlier.own_table,
+    "cold-build": earlier.cold_build,
     "rebuild": commands.rebuild,
 }
 RATIOS, TIMINGS = OUTPUT / "benchmarks.json", OUTPUT / "timings.json"

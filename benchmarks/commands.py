@@ -5,6 +5,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from benchmarks.peers import ROOT
@@ -32,22 +34,35 @@ def start(name: str, bench: Bench) -> Iterator[Record]:
         yield alone(f"{name}-{key}", work, timed)
 
 
-def rebuild(name: str, bench: Bench, source: Path = ROOT) -> Iterator[Record]:
-    """On a copy of the sources, so that the reader's own build is kept."""
-    with tempfile.TemporaryDirectory() as folder:
-        skipped = shutil.ignore_patterns("_build", ".*")
-        book = shutil.copytree(source, Path(folder, "book"), ignore=skipped)
+def rebuild(name: str, bench: Bench) -> Iterator[Record]:
+    cold, warm = build_twice(bench.clock)
+    yield compared(name, "Nothing changed", "A cold build", 50, warm, cold)
+    for stem, seconds in re.findall(r"(\w+) ran in (\d+) s", cold.answer):
+        yield alone(f"{name}-{stem}", stem, Timed(None, float(seconds)))
+
+
+@cache
+def build_twice(clock: str) -> tuple[Timed, Timed]:
+    """A cold build of the book, and the next."""
+    with copy_of_book(ROOT) as book:
         build = [sys.executable, "-m", "fairnb", "build", "--book", book]
-        cold = time_command(build, bench.clock, runs=1)
+        build += ["--verdicts", "check"]
+        cold = time_command(build, clock, runs=1)
         site = _contents(book / "_build" / "html")
-        warm = time_command(build, bench.clock)
-        if "Notebooks: 0 to run" not in warm.answer:
+        warm = time_command(build, clock)
+        if re.search(r"Notebooks: [1-9]", warm.answer):
             raise AssertionError(f"The rebuild ran notebooks:\n{warm.answer}")
         if _contents(book / "_build" / "html") != site:
             raise AssertionError("The rebuild changed the site.")
-        yield compared(name, "Nothing changed", "A cold build", 50, warm, cold)
-        for stem, seconds in re.findall(r"(\w+) ran in (\d+) s", cold.answer):
-            yield alone(f"{name}-{stem}", stem, Timed(None, float(seconds)))
+    return cold, warm
+
+
+@contextmanager
+def copy_of_book(source: Path) -> Iterator[Path]:
+    """So that the reader's own build is kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        skipped = shutil.ignore_patterns("_build", ".*")
+        yield shutil.copytree(source, Path(folder, "book"), ignore=skipped)
 
 
 def _contents(folder: Path) -> dict[Path, bytes]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 import fairnb
@@ -47,6 +48,28 @@ def proxies(n: int, columns: int) -> Given:
     X[:, 4:8] += 0.6 * (X[:, :1] - 0.5)
     chance = expit(X[:, 1:6].sum(axis=1))
     return given | {"y": (rng.random(len(X)) < chance).astype(int)}
+
+
+def loans(n: int) -> pd.DataFrame:
+    """A table as a reader has it, with amounts, whole numbers and text."""
+    rng = np.random.default_rng(0)
+    male = rng.random(n) < 0.55
+    income = rng.lognormal(10.3 + 0.2 * male, 0.5)
+    debt, years = rng.gamma(2, 5, n), rng.poisson(6, n)
+    merit = 1.2 * np.log(income / 20_000) - 0.08 * debt + 0.1 * years
+    return pd.DataFrame(
+        {
+            "sex": np.where(male, "male", "female"),
+            "income": income.round(),
+            "debt": debt.round(2),
+            "age": rng.integers(18, 80, n),
+            "years": years,
+            "purpose": rng.choice(["car", "home", "school", "other"], n),
+            "region": rng.choice(["north", "south", "east", "west"], n),
+            "score": expit(merit + rng.normal(0, 0.5, n)).round(4),
+            "repaid": np.where(rng.random(n) < expit(merit), "yes", "no"),
+        }
+    )
 
 
 def studies(seeds: int) -> Given:

@@ -144,11 +144,11 @@ RACES = {
         partial(inputs.scores, 1500),
     ),
     "adversarial-small": _adversarial(700, 57, 5),
-    "adversarial-large": _adversarial(30_000, 100, 2.5),
+    "adversarial-large": _adversarial(30_000, 100, 3.5),
     "thresholds": Race(
         "Parity bound, 6,000 rows",
         "OxonFair",
-        3,
+        10,
         "thresholds",
         partial(inputs.scores, 6000),
         never_less_accurate,
@@ -164,7 +164,7 @@ RACES = {
     "study": Race(
         "Feature-set size, 440 fits",
         "`cross_validate`, aif360",
-        5,
+        6,
         "study",
         partial(inputs.studies, seeds=2),
     ),
