@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import matplotlib as mpl
@@ -20,10 +21,15 @@ from sklearn.isotonic import isotonic_regression
 
 from fairnb.datasets import Dataset
 from fairnb.prose.outputs import Message, Output
+from fairnb.prose.paragraphs import say
 
 WIDTH_INCHES = 7.6
 DOTS_PER_INCH = 200
 LABEL_POINTS = 9
+# So small that, once it fills a screen, the usual type is large.
+SLIDE_INCHES = (5.6, 2.6)
+# No notebook viewer draws this.
+SLIDE_TYPE = "application/vnd.fairnb.slide+json"
 _MISSING_LETTER = "Glyph .* missing from font"
 
 # From the color-blind-safe palettes of Okabe and Ito, and of Paul Tol.
@@ -262,6 +268,59 @@ def show(
         message["name"] = name
     size = {"width": round(100 * drawn.get_figwidth()), "alt": message["alt"]}
     return Output({kind: data}, message, {kind: size})
+
+
+def slide(
+    name: str,
+    remember: str,
+    panel: Axes | None = None,
+    *,
+    alt: str = "",
+    **labels: Any,
+) -> Output:
+    """Make `_generated/NAME-slide.md` for a deck. The chapter shows nothing.
+
+    Args:
+        name: The slide's name.
+        remember: A short sentence, with the number to remember in bold.
+        panel: One panel of a figure, to be drawn again alone, in large type.
+        alt: A description of that panel.
+        labels: Changes to it, such as `xlabel`, for `Axes.set`.
+    """
+    parts = {"remember": " ".join(say(remember).data["text/markdown"].split())}
+    if panel:
+        alone: Any = _alone(panel)
+        alone.set(**labels)
+        saved = io.BytesIO()
+        alone.figure.savefig(saved, dpi=300, metadata={"Software": None})
+        parts["png"] = base64.b64encode(saved.getvalue()).decode()
+        parts["alt"] = " ".join(alt.split())
+    message = Message(prose=True, name=f"{name}-slide")
+    return Output({"text/markdown": "", SLIDE_TYPE: parts}, message)
+
+
+def _alone(panel: Axes) -> Axes:
+    """A copy that fills its figure, with the ticks and key that it shared."""
+    ax = deepcopy(panel)
+    figure: Any = ax.figure
+    # pyplot adopts the copy of a figure that it still has open.
+    plt.close(figure)
+    keys = list(figure.legends)
+    for other in figure.axes:
+        # A color bar has no place in the grid.
+        if other is not ax and other.get_subplotspec():
+            keys += filter(None, [other.get_legend()])
+            other.remove()
+    figure.legends.clear()
+    if keys and not ax.get_legend():
+        names = [text.get_text() for text in keys[0].get_texts()]
+        figure.legend(keys[0].legend_handles, names, loc="outside right")
+    ax.set_subplotspec(figure.add_gridspec()[0])
+    ax.tick_params(labelleft=True, labelbottom=True)
+    ax.xaxis.label.set_visible(True)
+    ax.yaxis.label.set_visible(True)
+    figure.set_size_inches(SLIDE_INCHES)
+    return ax
 
 
 def _as_png(figure: Figure) -> bytes | None:

@@ -16,6 +16,8 @@ from fairnb.builder.pairing import tags
 from fairnb.prose.outputs import Message, message_of
 
 GENERATED = "book/_generated"
+# What `plots.slide` returns.
+_SLIDE_TYPE = "application/vnd.fairnb.slide+json"
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,12 @@ class Page:
         files = {}
         for _, output in self._outputs():
             if name := message_of(output).get("name"):
-                if png := output.data.get("image/png"):
+                if slide := output.data.get(_SLIDE_TYPE):
+                    files |= _slide_files(name, slide)
+                elif png := output.data.get("image/png"):
+                    alt = message_of(output)["alt"]
                     files[f"{name}.png"] = base64.b64decode(png)
-                    files[f"{name}-figure.md"] = _image(message_of(output))
+                    files[f"{name}-figure.md"] = _image(name, alt).encode()
                 else:
                     files[f"{name}.md"] = output.data["text/markdown"].encode()
         return files
@@ -93,11 +98,19 @@ class Page:
                 yield cell, output
 
 
-def _image(message: Message) -> bytes:
+def _image(name: str, alt: str) -> str:
     """Markdown that shows a named figure, with its description."""
-    path = f"/{GENERATED}/{message['name']}.png"
-    alt = json.dumps(message["alt"], ensure_ascii=False)
-    return f"```{{image}} {path}\n:alt: {alt}\n```\n".encode()
+    quoted = json.dumps(alt, ensure_ascii=False)
+    return f"```{{image}} /{GENERATED}/{name}.png\n:alt: {quoted}\n```\n"
+
+
+def _slide_files(name: str, slide: dict[str, str]) -> dict[str, bytes]:
+    files = {}
+    text = f"```{{container}} remember\n{slide['remember']}\n```\n"
+    if "png" in slide:
+        files[f"{name}.png"] = base64.b64decode(slide["png"])
+        text = f"{_image(name, slide['alt'])}\n{text}"
+    return files | {f"{name}.md": text.encode()}
 
 
 def _style(cell: NotebookNode) -> None:
