@@ -99,6 +99,6 @@ def _write_loans(folder: str | Path) -> Path:
 def _accuracies(notebook: str) -> list[float]:
     """The first number in each model's first row of a table."""
     return [
-        float(re.findall(rf"{model}[^\d.]{{1,60}}(0\.\d+) ±", notebook)[0])
+        float(re.findall(rf"{model} +(0\.\d+)", notebook)[0])
         for model in ("baseline", "forest", "boosted trees")
     ]
