@@ -47,6 +47,7 @@ def test_only_what_is_needed_is_loaded(program, absent):
 LAYERS = [
     "__main__",
     "cli",
+    "grading",
     "builder",
     "claims exercises findings lab playable plots prose",
     "__init__",
@@ -55,7 +56,7 @@ LAYERS = [
     "methods",
     "datasets files",
     "metrics",
-    "consulted lazy shipped",
+    "consulted lazy own_rows shipped",
 ]
 DEPTH = {name: i for i, line in enumerate(LAYERS) for name in line.split()}
 
