@@ -49,7 +49,7 @@ LAYERS = [
     "cli",
     "grading",
     "builder",
-    "claims exercises findings lab playable plots prose",
+    "answers claims exercises findings lab playable plots prose",
     "__init__",
     "auditing",
     "experiments",

@@ -77,7 +77,8 @@ def test_what_a_chapter_lacks_is_noticed(tmp_path, old, new, complaint):
 
 def test_every_self_check_meets_a_wrong_answer(script):
     path = PROJECT.root / self_checks.TESTS / script.name
-    wrong = pairing.read(path).cells if path.exists() else []
+    answers = pairing.read(path).cells if path.exists() else []
+    wrong = [c for c in answers if self_checks.RIGHT not in pairing.tags(c)]
     assert {tag for cell in wrong for tag in pairing.tags(cell)} == {
         f"exercise-{exercise.number}"
         for exercise in teaching.exercises(pairing.read(script))

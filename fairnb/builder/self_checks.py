@@ -1,4 +1,4 @@
-"""Try each self-check on the blank, the wrong answers and the solution.
+"""Try each self-check on the blank, on other answers and on the solution.
 
 These are extra cells in the chapter's own run, so nothing runs twice.
 """
@@ -15,8 +15,9 @@ from fairnb.builder.project import BuildError
 from fairnb.builder.teaching import CHECK, SOLUTION, STARTER, WRONG, Exercise
 from fairnb.prose import outputs
 
-# NAME.py here has a chapter's wrong answers, and first.py runs before each.
+# NAME.py here has a chapter's other answers, and first.py runs before each.
 TESTS = "tests/in_build"
+RIGHT = "right"  # The tag of an answer there that is not wrong.
 
 _EXPECTED = {
     STARTER: ("blank", "call the starter unanswered"),
@@ -30,13 +31,13 @@ def add(notebook: NotebookNode, script: Path, book: Path) -> NotebookNode:
     if mistakes := list(teaching.mistakes(notebook)):
         raise BuildError("\n".join(f"{script.name}: {m}" for m in mistakes))
     path = book / TESTS / script.name
-    wrong = pairing.read(path).cells if path.is_file() else []
+    others = pairing.read(path).cells if path.is_file() else []
     cells = []
     if (first := path.with_name("first.py")).is_file():
         cells += [_added(c, "first") for c in pairing.read(first).cells]
     for part in teaching.parts(notebook.cells):
         if isinstance(part, Exercise):
-            own = [c for c in wrong if f"exercise-{part.number}" in tags(c)]
+            own = [c for c in others if f"exercise-{part.number}" in tags(c)]
             cells += _tried(part, own)
         else:
             cells.append(part)
@@ -52,10 +53,12 @@ def remove(notebook: NotebookNode) -> NotebookNode:
 def faults(executed: NotebookNode) -> Iterator[str]:
     """The checks that did not say what they should."""
     for exercise in teaching.exercises(executed):
-        tried = STARTER
+        tried, which = STARTER, ""
         for cell in exercise.cells:
             if (role := teaching.role(cell)) in _EXPECTED:
-                tried = role
+                tried, which = role, ""
+                if role != STARTER and ADDED in tags(cell):
+                    which = f" ({' '.join(cell.source.split())[:70]})"
             elif role == CHECK:
                 expected, duty = _EXPECTED[tried]
                 said = _said(cell)
@@ -63,17 +66,22 @@ def faults(executed: NotebookNode) -> Iterator[str]:
                     words = " ".join(text for _, text in said) or "nothing."
                     yield (
                         f"the check of exercise {exercise.number} must "
-                        f"{duty}, but said: {words}"
+                        f"{duty}{which}, but said: {words}"
                     )
 
 
 def _tried(
-    exercise: Exercise, wrong: list[NotebookNode]
+    exercise: Exercise, others: list[NotebookNode]
 ) -> list[NotebookNode]:
     starter, check = exercise.all(STARTER), exercise.all(CHECK)
     if not check:
         return exercise.cells
-    added = [_added(cell, str(exercise.number), WRONG) for cell in wrong]
+    added = [
+        _added(
+            c, str(exercise.number), SOLUTION if RIGHT in tags(c) else WRONG
+        )
+        for c in others
+    ]
     answers = [[cell] for cell in [*exercise.all(WRONG), *added]]
     cells = [*exercise.all(teaching.EXERCISE), *starter, *check]
     for n, answer in enumerate([*answers, exercise.all(SOLUTION)]):
