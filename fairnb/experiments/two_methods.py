@@ -1,6 +1,6 @@
 """Paper 2's experiment: bias the labels, apply two methods, compare people."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,13 +9,19 @@ import pandas as pd
 
 from fairnb.datasets import Dataset
 from fairnb.experiments.fit_warnings import noting_warning
-from fairnb.experiments.runs import Fold
+from fairnb.experiments.measures import group_codes
+from fairnb.experiments.runs import Fold, Row, Rows
 from fairnb.experiments.splits import Splitter, holdout
-from fairnb.methods import AdversarialDebiasing, Unaware, logistic
+from fairnb.experiments.sweeps import sweep
+from fairnb.methods import AdversarialDebiasing, logistic
 from fairnb.methods.reject_option import approve
+from fairnb.metrics.counts import Floats
 
 Bias = Callable[[Dataset, np.random.Generator], Dataset]
+Trial = Callable[[Fold, pd.DataFrame], Rows]
 
+# Enough for their adversaries to fill a stack.
+FOLDS_AT_ONCE = 50
 MARGIN = 0.1
 PARITY = {"criterion": "statistical_parity"}
 PREDICTIVE = {"criterion": "predictive_parity", "strength": 10}
@@ -32,6 +38,14 @@ def splits(seeds: int) -> Splitter:
     return holdout(0.7, repeats=1, seeds=seeds)
 
 
+def each_split(data: Dataset, seeds: int) -> list[Fold]:
+    """The folds that `splits` makes."""
+    return [
+        Fold(data.take(split.train), data.take(split.test), split.seed, 0)
+        for split in splits(seeds)(data)
+    ]
+
+
 def one_split(data: Dataset, seed: int) -> Fold:
     """The fold that `splits` makes with this seed."""
     *_, split = splits(seed + 1)(data)
@@ -42,10 +56,10 @@ def overwrite(chance: float) -> Bias:
     """Mark each unprivileged row as unfavorable with this chance."""
 
     def bias(data: Dataset, rng: np.random.Generator) -> Dataset:
-        hit = (data.group != data.privileged) & (
-            rng.random(len(data)) < chance
-        )
-        return replace(data, y=data.y.mask(hit, 0))
+        drawn = rng.random(len(data)) < chance
+        label = data.y.to_numpy(copy=True)
+        label[drawn & (group_codes(data) == 0)] = 0
+        return replace(data, y=pd.Series(label, data.y.index, name="y"))
 
     return bias
 
@@ -92,24 +106,71 @@ class Setup:
         "near chance" says that the adversarial model was barely better than
         a coin on its training rows.
         """
-        test, group = fold.test, fold.train.protected
-        score = fold.probability(Unaware(logistic(), group=group))
-        model = AdversarialDebiasing(
-            group=group, aware=False, **self.adversary
-        )
-        debiased, near_chance = noting_warning(fold.probability, model)
-        privileged = test.X[group] == 1
-        return pd.DataFrame(
-            {
+        return self.decide_each([fold])[0]
+
+    def decide_each(self, folds: Sequence[Fold]) -> list[pd.DataFrame]:
+        """`decide` for folds of one data set, whose adversaries train as one
+        stack."""
+        return list(self._beside([*map(_baseline_score, folds)], folds))
+
+    def _beside(
+        self, scores: list[Floats], folds: Sequence[Fold]
+    ) -> Iterator[pd.DataFrame]:
+        models = AdversarialDebiasing(
+            group=folds[0].train.protected, aware=False, **self.adversary
+        ).fit_copies((f.train.X, f.train.y, f.random_state) for f in folds)
+        for fold, score in zip(folds, scores, strict=True):
+            model, near_chance = noting_warning(next, models)
+            debiased = model.predict_proba(fold.test.X)[:, 1]
+            privileged = group_codes(fold.test) == 1
+            columns = {
                 "privileged": privileged,
                 "score": score,
                 "adversarial score": debiased,
                 "baseline": score > 0.5,
                 "adversarial": debiased > 0.5,
                 "reject option": approve(score, privileged, 0.5, MARGIN),
-                "near chance": near_chance,
+                "near chance": np.full(len(score), near_chance),
             }
-        )
+            yield pd.DataFrame(columns, fold.test.X.index)
+
+
+def _baseline_score(fold: Fold) -> Floats:
+    """From every column but the first, which is the group."""
+    train, test = (d.X.to_numpy(float)[:, 1:] for d in (fold.train, fold.test))
+    model = logistic().fit(train, fold.train.y.to_numpy())
+    return model.predict_proba(test)[:, 1]
+
+
+def run_setups(
+    trial: Trial,
+    setups: Mapping[str, Setup],
+    folds: Sequence[Fold],
+    vary: Callable[[Fold], Fold] = lambda fold: fold,
+) -> pd.DataFrame:
+    """Every row that `trial` yields, labeled with its set-up and seed.
+
+    `trial` gets each biased fold, and what `decide` makes of it. `vary` can
+    change a fold between the two. Set-ups with one bias share a baseline.
+    """
+
+    def rows_of(some: Sequence[Fold]) -> list[Row]:
+        shared, rows = {}, []
+        for name, setup in setups.items():
+            if setup.bias not in shared:
+                biased = [vary(setup.biased(fold)) for fold in some]
+                shared[setup.bias] = [*map(_baseline_score, biased)], biased
+            scores, biased = shared[setup.bias]
+            decided = setup._beside(scores, biased)
+            for fold, people in zip(biased, decided, strict=True):
+                labels = {"setup": name, "seed": fold.seed}
+                rows += [{**labels, **row} for row in trial(fold, people)]
+        return rows
+
+    starts = range(0, len(folds), FOLDS_AT_ONCE)
+    batches = sweep(rows_of, [[folds[i : i + FOLDS_AT_ONCE]] for i in starts])
+    rows = pd.DataFrame([row for batch in batches for row in batch])
+    return rows.sort_values("seed", kind="stable", ignore_index=True)
 
 
 MAIN = "main"
@@ -140,6 +201,12 @@ def only(people: pd.DataFrame, method: str) -> pd.Series:
 
 def matched_band(people: pd.DataFrame) -> pd.Series:
     """The baseline's top scorers, as many per group as the adversary takes."""
-    by_group = people.groupby("privileged")
-    place = by_group["score"].rank(ascending=False, method="first")
-    return place <= by_group["adversarial"].transform("sum")
+    group, taken = (
+        people[c].to_numpy() for c in ("privileged", "adversarial")
+    )
+    best_first = np.argsort(-people["score"].to_numpy(), kind="stable")
+    approved = np.zeros(len(people), bool)
+    for member in (group, ~group):
+        ranked = best_first[member[best_first]]
+        approved[ranked[: taken[member].sum()]] = True
+    return pd.Series(approved, people.index)

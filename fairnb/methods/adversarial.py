@@ -4,15 +4,15 @@ aif360's needs TensorFlow, has no adversary for predictive parity, never
 trains on fewer rows than a batch, and resets one model when a second is made.
 """
 
-import sys
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from typing import Any, Self
+from itertools import accumulate, groupby, islice, pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.preprocessing import StandardScaler
 
 from fairnb.methods import networks
 from fairnb.methods.bases import GroupedClassifier, as_table
@@ -27,6 +27,22 @@ MIN_STEPS = 300
 # The share of steps before the predictor heeds the adversary. Pushed from its
 # random start, it can settle on a rule that is fair and worse than a coin.
 HEAD_START = 1 / 3
+# A stack's limits, in numbers. One step's must stay in the processor's cache.
+MOST_IN_A_STEP = 2**18
+MOST_IN_A_STACK = 2**22
+
+
+class _Task(NamedTuple):
+    """A model that awaits its predictor, and the rows to train that on."""
+
+    model: "AdversarialDebiasing"
+    features: Floats
+    label: Array
+    group: Array
+
+    def shape(self) -> tuple[int, ...]:
+        """Its rows, inputs and groups, which a whole stack must share."""
+        return *self.features.shape, len(self.model.groups_)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -70,6 +86,48 @@ class AdversarialDebiasing(GroupedClassifier):
     random_state: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
+        task = self._prepare(X, y)
+        self._train([task])
+        self._warn_if_useless(self._logit(task.features) > 0, task.label)
+        return self
+
+    def fit_copies(
+        self, trainings: Iterable[tuple[Any, Any, int | None]]
+    ) -> Iterator[Self]:
+        """Yield a fitted copy for each `(X, y, random_state)`, in order.
+
+        Each is what `fit` would give, and warns as it is yielded. Neighbors
+        of one shape train together, which on small tables is much faster.
+        """
+        tasks = (self._seeded(seed)._prepare(X, y) for X, y, seed in trainings)
+        for (rows, inputs, groups), alike in groupby(tasks, _Task.shape):
+            width, batch = inputs + self.hidden, min(rows, self.batch_size)
+            step = batch * (width + groups) + inputs * self.hidden
+            most = min(
+                MOST_IN_A_STEP // step, MOST_IN_A_STACK // (rows * inputs)
+            )
+            while stack := list(islice(alike, max(most, 1))):
+                self._train(stack)
+                for model, features, label, _ in stack:
+                    model._warn_if_useless(model._logit(features) > 0, label)
+                    yield model
+
+    def predict_proba(self, X: Any) -> Floats:
+        features = self._scaled(self._inputs(self._new_rows(X)))
+        score = expit(self._logit(features))
+        both = np.column_stack([1 - score, score])
+        return both if self.favorable_column_ else both[:, ::-1]
+
+    def predict(self, X: Any) -> Array:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def _seeded(self, random_state: int | None) -> Self:
+        model = copy(self)
+        model.random_state = random_state
+        return model
+
+    def _prepare(self, X: Any, y: Any) -> _Task:
+        """Learn all that there is to learn but the predictor."""
         self._check_settings()
         y, X = self._learn_labels(X, y), as_table(X)
         codes, favorable = self._learn_groups(X), self.favorable
@@ -80,102 +138,103 @@ class AdversarialDebiasing(GroupedClassifier):
         # Of two groups, one column says all.
         ranked = np.argsort(np.bincount(codes, favored) / np.bincount(codes))
         self.shown_ = ranked[1:] if len(ranked) == 2 else ranked
-        self.columns_ = X.columns.drop(self.group).tolist()
+        self.columns_ = [c for c in X.columns.tolist() if c != self.group]
         inputs = self._inputs(X)
-        scaler = StandardScaler().set_output(transform="default")
-        self.scaler_ = scaler.fit(inputs)
-        features = self._scaled(inputs)
-        self.predictor_ = self._train(features, favored, codes)
-        approved = self.predictor_.forward(features)[0] > 0
-        self._warn_if_useless(approved, favored)
-        return self
-
-    def predict_proba(self, X: Any) -> Floats:
-        features = self._scaled(self._inputs(self._new_rows(X)))
-        score = expit(self.predictor_.forward(features)[0])
-        both = np.column_stack([1 - score, score])
-        return both if self.favorable_column_ else both[:, ::-1]
-
-    def predict(self, X: Any) -> Array:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        self.mean_, spread = inputs.mean(axis=0), inputs.std(axis=0)
+        # A constant's spread is rounding error, which must not be magnified.
+        noise = len(X) * np.finfo(float).eps * abs(self.mean_)
+        self.spread_ = np.where(spread > noise, spread, 1)
+        return _Task(self, self._scaled(inputs), favored, codes)
 
     def _inputs(self, X: pd.DataFrame) -> Floats:
-        """An array, as scikit-learn checks a table one column at a time."""
-        others = X.drop(columns=self.group, errors="ignore")
+        """The features, and the group if the predictor may see it."""
+        is_feature = [name != self.group for name in X.columns.tolist()]
+        others = X.take(np.flatnonzero(is_feature), axis=1)
         if others.columns.tolist() != self.columns_:
             raise ValueError(
                 f"X has the features {listing(others)}, but the training "
                 f"rows had {listing(self.columns_)}, in that order."
             )
-        member = np.empty((len(X), 0), bool)
-        if self.aware:
-            member = self._group_codes(X)[:, None] == self.shown_
-        return np.hstack([others.to_numpy(float, na_value=np.nan), member])
+        inputs = others.to_numpy(float, na_value=np.nan)
+        if unusable := (~np.isfinite(inputs)).any(axis=1).sum():
+            raise ValueError(
+                f"X has an infinite or missing value in {unusable:,} rows."
+            )
+        if not self.aware:
+            return inputs
+        member = self._group_codes(X)[:, None] == self.shown_
+        return np.hstack([inputs, member])
 
     def _scaled(self, inputs: Floats) -> Floats:
-        scaled = self.scaler_.transform(inputs)
-        if missing := np.isnan(scaled).any(axis=1).sum():
-            raise ValueError(f"X has a missing value in {missing:,} rows.")
-        return np.ascontiguousarray(scaled, float)
+        """Standardized, with a last column of ones for the biases."""
+        scaled = np.ones((len(inputs), inputs.shape[1] + 1))
+        scaled[:, :-1] = (inputs - self.mean_) / self.spread_
+        return scaled
 
-    def _train(
-        self, X: Floats, label: Array, group: Array
-    ) -> networks.Predictor:
-        rng = np.random.default_rng(self.random_state)
+    def _logit(self, features: Floats) -> Floats:
+        return self.predictor_.forward(features[None])[0].ravel()
+
+    def _train(self, stack: list[_Task]) -> None:
+        """Give each task's model its predictor."""
+        models, features, labels, groups = zip(*stack, strict=True)
+        rows, inputs, n_groups = stack[0].shape()
+        rngs = [np.random.default_rng(model.random_state) for model in models]
         # A hidden layer's matrix products take half as long in single
         # precision, which is also what TensorFlow trains in.
         precision = np.float32 if self.hidden else np.float64
-        X = X.astype(precision, copy=False)
-        predictor = networks.Predictor(X.shape[1], self.hidden, rng, precision)
-        adversary = networks.Adversary(self.criterion, len(self.groups_))
+        X = np.concatenate(features, dtype=precision)
+        label, group = np.concatenate(labels), np.concatenate(groups)
+        start = [networks.glorot(inputs - 1, self.hidden, r) for r in rngs]
+        predictor = networks.Predictor(np.array(start, precision), self.hidden)
+        adversary = networks.Adversary(self.criterion, n_groups, len(stack))
         learner, rival = map(
             networks.Adam, (predictor.parameters, adversary.parameters)
         )
-        batches = -(-len(X) // self.batch_size)
+        batches = -(-rows // self.batch_size)
         epochs = self.epochs or max(50, -(-MIN_STEPS // batches))
         rate = self.learning_rate or 0.02 / (self.hidden or 1) ** 0.5
-        sizes = map(len, np.array_split(label, batches))
-        spans = [slice(*ends) for ends in pairwise([0, *accumulate(sizes)])]
-        for _ in range(epochs):
-            order = rng.permutation(len(X))
-            labels, groups = label[order], group[order]
-            for span in spans:
-                x, y = X.take(order[span], axis=0), labels[span]
-                logit, layer = predictor.forward(x, *self._dropout(x, rng))
-                slope = (expit(logit) - y) / len(x)
-                gradient = predictor.backward(x, layer, slope)
-                remaining = 1 - learner.steps / (epochs * batches)
-                if self.strength:
-                    loss, slope, own = adversary.assess(logit, y, groups[span])
-                    rival.step(own, ADVERSARY_RATE * remaining)
-                    if remaining < 1 - HEAD_START and adversary.is_ahead(loss):
-                        hiding = predictor.backward(x, layer, slope)
-                        gradient = self._debiased(gradient, hiding)
-                learner.step(gradient, rate * remaining)
-        return predictor
+        for batch in _batches(rows, batches, epochs, rngs):
+            x, y = X.take(batch, axis=0), label.take(batch)
+            logit, layer = predictor.forward(x, *self._dropout(x, rngs))
+            # This is expit(logit) - y, by a faster function.
+            error = np.tanh(logit / 2) / 2 + (0.5 - y[:, None])
+            gradient = predictor.backward(x, layer, error / batch.shape[1])
+            remaining = 1 - learner.steps / (epochs * batches)
+            if self.strength:
+                own, slope = adversary.assess(logit, y, group.take(batch))
+                rival.step(own, ADVERSARY_RATE * remaining)
+                if remaining < 1 - HEAD_START:
+                    hiding = predictor.backward(x, layer, slope)
+                    hiding *= self._push(gradient, hiding)
+                    gradient -= hiding
+            learner.step(gradient, rate * remaining)
+        for model, trained in zip(models, predictor.parameters, strict=True):
+            alone = np.array([trained])
+            model.predictor_ = networks.Predictor(alone, self.hidden)
 
-    def _debiased(self, own: Floats, adversary: Floats) -> Floats:
-        """The predictor's gradient, turned against the adversary's."""
-        along = 0.0
+    def _push(self, own: Floats, adversary: Floats) -> Floats | float:
+        """How much of the adversary's gradient the predictor's own loses."""
         # Predictive parity can be had by refusing a whole group, and with the
         # projection nothing would hold the predictor back from that.
-        if self.criterion != "predictive_parity":
-            # aif360 projects each tensor alone, which leaves the intercept (a
-            # tensor of one number) nothing to learn from.
-            length = float(adversary.dot(adversary)) + sys.float_info.min
-            along = float(own.dot(adversary)) / length
-        return own - float(along + self.strength) * adversary
+        if self.criterion == "predictive_parity":
+            return self.strength
+        # aif360 projects each tensor alone, which leaves the intercept (a
+        # tensor of one number) nothing to learn from.
+        length = np.vecdot(adversary, adversary) + np.finfo(own.dtype).tiny
+        return (np.vecdot(own, adversary) / length + self.strength)[:, None]
 
     def _dropout(
-        self, x: Floats, rng: np.random.Generator
+        self, x: Floats, rngs: list[np.random.Generator]
     ) -> tuple[Array | bool, float]:
         if not (self.hidden and self.dropout):
             return True, 1.0
-        # Sixteen random bits to a unit cost far less than a float.
-        units = len(x) * self.hidden
-        bits = rng.bit_generator.random_raw(-(-units // 4)).view(np.uint16)
-        kept = bits[:units].reshape(len(x), -1) >= round(self.dropout * 2**16)
-        return kept, 1 / (1 - self.dropout)
+        kept = np.empty((len(x), x.shape[1] * self.hidden), bool)
+        least = round(self.dropout * 2**16)
+        for own, rng in zip(kept, rngs, strict=True):
+            # Sixteen random bits to a unit cost far less than a float.
+            bits = rng.bit_generator.random_raw(-(-len(own) // 4))
+            np.greater_equal(bits.view(np.uint16)[: len(own)], least, out=own)
+        return kept.reshape(len(x), -1, self.hidden), 1 / (1 - self.dropout)
 
     def _check_settings(self) -> None:
         check_choice("criterion", self.criterion, networks.CLUES)
@@ -187,3 +246,17 @@ class AdversarialDebiasing(GroupedClassifier):
             check_number("learning_rate", self.learning_rate, 1e-9)
         if self.epochs is not None:
             check_number("epochs", self.epochs, 1, whole=True)
+
+
+def _batches(
+    rows: int, batches: int, epochs: int, rngs: list[np.random.Generator]
+) -> Iterator[Array]:
+    """Each step's rows for each network, in their tables laid end to end."""
+    sizes = map(len, np.array_split(np.arange(rows), batches))
+    spans = list(pairwise([0, *accumulate(sizes)]))
+    for _ in range(epochs):
+        order = np.arange(len(rngs) * rows).reshape(-1, rows)
+        for own, rng in zip(order, rngs, strict=True):
+            rng.shuffle(own)
+        for start, end in spans:
+            yield order[:, start:end]

@@ -1,14 +1,14 @@
 """The predictor, the adversary and the optimizer of adversarial debiasing.
 
-Each keeps its parameters in one flat vector, so that a step is a handful of
-NumPy calls whatever the network's shape. On a batch this small, the number of
-calls is what costs time, and `dot` costs less than `@`.
+Each is a stack: the first axis of every array runs over networks, which never
+affect one another. On a batch this small the number of NumPy calls is what
+costs time. So a network keeps its parameters in one flat row, and a step is a
+handful of calls whatever its shape and however many networks take it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from fairnb.metrics.counts import Array, Floats
 
@@ -19,6 +19,17 @@ SHARPNESS = 3.0
 CLUES = {"statistical_parity": 2, "equalized_odds": 4, "predictive_parity": 2}
 
 
+def glorot(inputs: int, hidden: int, rng: np.random.Generator) -> Floats:
+    """One predictor's random start. A logistic model can start from zero."""
+    if not hidden:
+        return np.zeros(inputs + 1)
+    weights = rng.uniform(-1, 1, inputs * hidden)
+    output = rng.uniform(-1, 1, hidden)
+    weights *= np.sqrt(6 / (inputs + hidden))
+    output *= np.sqrt(6 / (hidden + 1))
+    return np.concatenate([weights, np.zeros(hidden), output, [0]])
+
+
 class Layer(NamedTuple):
     """What feeds the logits, which hidden units were open, and their boost."""
 
@@ -27,38 +38,23 @@ class Layer(NamedTuple):
     boost: float = 1.0
 
 
-class Predictor:
-    """A logistic model, or one with a hidden layer of ReLU units."""
+class Predictor(NamedTuple):
+    """Logistic models, or ones with a hidden layer of ReLU units.
 
-    def __init__(
-        self,
-        inputs: int,
-        hidden: int,
-        rng: np.random.Generator,
-        precision: type = np.float64,
-    ) -> None:
-        self.inputs, self.hidden = inputs, hidden
-        self.parameters: Array = np.zeros(
-            (inputs + 1) * hidden + (hidden or inputs) + 1, precision
-        )
-        if hidden:
-            # Glorot's uniform start. A logistic model can start from zero.
-            weights, _, output, _ = self._parts(self.parameters)
-            for part, links in [
-                (weights, inputs + hidden),
-                (output, hidden + 1),
-            ]:
-                part[:] = rng.uniform(-1, 1, part.shape) * np.sqrt(6 / links)
+    X has the axes network, row and input. Its last input is a constant 1,
+    whose weights are the biases. Logits and slopes are network by 1 by row.
+    """
 
-    def _parts(self, flat: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Views of the hidden weights and biases, then the output's."""
-        a = self.inputs * self.hidden
-        b = a + self.hidden
+    parameters: Floats
+    hidden: int
+
+    def _parts(self, flat: Floats) -> tuple[Floats, Floats, Floats]:
+        """Views of the hidden weights, the output's, and its intercept."""
+        first = flat.shape[1] - self.hidden - 1
         return (
-            flat[:a].reshape(self.inputs, -1),
-            flat[a:b],
-            flat[b:-1],
-            flat[-1:],
+            flat[:, :first].reshape(len(flat), -1, self.hidden),
+            flat[:, None, first:-1],
+            flat[:, None, -1:],
         )
 
     def forward(
@@ -69,29 +65,25 @@ class Predictor:
         Dropout uses only the units `kept`, and multiplies them by `boost`.
         """
         if not self.hidden:
-            return X.dot(self.parameters[:-1]) + self.parameters[-1], Layer(X)
-        weights, biases, output, intercept = self._parts(self.parameters)
-        values = X.dot(weights)
-        values += biases
+            return self.parameters[:, None] @ X.mT, Layer(X)
+        weights, output, intercept = self._parts(self.parameters)
+        values = X @ weights
         gate = ((values > 0) & kept).astype(values.dtype)
         values *= gate
-        logit = values.dot(output) * boost + intercept
+        logit = output @ values.mT * boost + intercept
         return logit, Layer(values, gate, boost)
 
     def backward(self, X: Floats, layer: Layer, slope: Floats) -> Floats:
         """The gradient of a loss whose slope in each logit is `slope`."""
+        if layer.gate is None:
+            return (slope @ X)[:, 0]
         gradient = np.empty_like(self.parameters)
-        slope = slope.astype(gradient.dtype, copy=False)
-        first = (self.inputs + 1) * self.hidden
-        gradient[-1] = np.add.reduce(slope)
-        if layer.gate is not None:
-            slope = slope * layer.boost
-            # The hidden weights, with the biases as their last row.
-            inner = gradient[:first].reshape(-1, self.hidden)
-            (X.T * slope).dot(layer.gate, out=inner[:-1])
-            slope.dot(layer.gate, out=inner[-1])
-            inner *= self.parameters[first:-1]
-        slope.dot(layer.values, out=gradient[first:-1])
+        weights, output, intercept = self._parts(gradient)
+        np.add.reduce(slope, axis=2, keepdims=True, out=intercept)
+        slope = (slope * layer.boost).astype(gradient.dtype, copy=False)
+        np.matmul(slope, layer.values, out=output)
+        np.matmul(X.mT * slope, layer.gate, out=weights)
+        weights *= self.parameters[:, None, -1 - self.hidden : -1]
         return gradient
 
 
@@ -105,61 +97,62 @@ class Adversary:
       only what the label gives away counts.
     """
 
-    def __init__(self, criterion: str, n_groups: int) -> None:
+    def __init__(self, criterion: str, n_groups: int, stack: int) -> None:
         self.criterion = criterion
-        self.n_groups = n_groups
         clues = CLUES[criterion]
-        self.parameters = np.zeros(clues * n_groups)
-        self._weights = self.parameters.reshape(clues, n_groups)
+        self.parameters = np.zeros((stack, n_groups, clues))
         self._members = np.eye(n_groups)
         # Column y is what the label y shows.
         self._shown = np.array(
             [[1.0, 1], [-1, 1]] if clues == 2 else [[1.0, 0], [0, 1]] * 2
         )
 
-    def is_ahead(self, loss: float) -> bool:
-        """Whether there is anything to hide from it.
-
-        When the label is no help to the adversary for predictive parity,
-        making its guesses worse still would only open the opposite gap.
-        """
-        return self.criterion != "predictive_parity" or loss < 0
-
     def assess(
         self, logit: Floats, label: Array, group: Array
-    ) -> tuple[float, Floats, Floats]:
-        """Its loss, the slope in each logit, and its own gradient."""
-        approved = expit(SHARPNESS * logit)
+    ) -> tuple[Floats, Floats]:
+        """Its gradient, and the slope of its loss in each logit.
+
+        `label` and `group` are network by row.
+        """
+        # The decision from -1 to 1. NumPy's tanh is far faster than expit.
+        decision = np.tanh(SHARPNESS / 2 * logit, dtype=float)
         # One column per row: sums over clues or groups are then fast.
-        seen = self._shown.take(label, axis=1)
-        member = self._members.take(group, axis=1)
+        seen = self._shown.take(label, axis=1).swapaxes(0, 1)
+        member = self._members.take(group, axis=1).swapaxes(0, 1)
         if self.criterion == "equalized_odds":
-            seen[2:] *= 2 * approved - 1
+            seen[:, 2:] *= decision
         elif self.criterion == "statistical_parity":
-            seen[1] = 2 * approved - 1
-        odds = np.exp(self._weights.T.dot(seen))
-        guess = odds / np.add.reduce(odds)
-        right = np.add.reduce(guess * member)
+            seen[:, 1:] = decision
+        guess = np.exp(self.parameters @ seen)
+        guess /= np.add.reduce(guess, axis=1, keepdims=True)
         error = guess - member
         if self.criterion == "predictive_parity":
-            emphasis = approved + 1e-12
-            total = np.add.reduce(emphasis)
-            share = emphasis / total
-            losses = np.log(member.dot(share).take(group) / right)
-            loss = share.dot(losses)
+            share, slope = self._among_approved(decision, guess, member)
             error *= share
-            slope = (losses - loss) * (SHARPNESS / total)
         else:
-            loss = -np.add.reduce(np.log(right)) / len(logit)
-            error /= len(logit)
-            in_clue = self._weights.dot(error)
-            slope = (2 * SHARPNESS) * (
-                np.where(label, in_clue[3], in_clue[2])
-                if self.criterion == "equalized_odds"
-                else in_clue[1]
-            )
-        slope *= approved * (1 - approved)
-        return loss, slope, seen.dot(error.T).ravel()
+            error /= logit.shape[2]
+            in_clue = self.parameters.mT @ error
+            slope = in_clue[:, -1:]
+            if self.criterion == "equalized_odds":
+                slope = np.where(label[:, None], slope, in_clue[:, 2:3])
+        slope = slope * (SHARPNESS / 2) * (1 - decision * decision)
+        return error @ seen.mT, slope
+
+    @staticmethod
+    def _among_approved(
+        decision: Floats, guess: Floats, member: Floats
+    ) -> tuple[Floats, Floats]:
+        """Each row's share of the approvals, and the slope in its decision."""
+        emphasis = decision + (1 + 2e-12)
+        total = np.add.reduce(emphasis, axis=2, keepdims=True)
+        share = emphasis / total
+        by_size = share @ member.mT @ member
+        right = np.add.reduce(guess * member, axis=1, keepdims=True)
+        losses = np.log(by_size / right)
+        loss = share @ losses.mT
+        # When the label is no help to the adversary, there is nothing to hide.
+        # Making its guesses worse still would only open the opposite gap.
+        return share, (losses - loss) * ((loss < 0) / total)
 
 
 class Adam:
@@ -172,15 +165,16 @@ class Adam:
         self.steps = 0
 
     def step(self, gradient: Floats, rate: float) -> None:
+        """Overwrites `gradient`, which saves filling new memory."""
         self.steps += 1
         # Both are kept as decaying sums. The corrections make them means.
         self.mean *= 0.9
         self.mean += gradient
         self.square *= 0.999
-        self.square += gradient * gradient
+        self.square += np.square(gradient, out=gradient)
         rate *= 0.1 / (1 - 0.9**self.steps)
         rate *= ((1 - 0.999**self.steps) / 0.001) ** 0.5
-        move = np.sqrt(self.square)
+        move = np.sqrt(self.square, out=gradient)
         move += 1e-8 / 0.001**0.5
         np.divide(self.mean, move, out=move)
         move *= rate

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,14 +7,19 @@ from scipy import stats
 
 import fairnb
 from fairnb.experiments import commonality as index
-from fairnb.experiments import run
+from fairnb.experiments import run, two_methods
 from fairnb.experiments.two_methods import (
+    MAIN,
+    SETUPS,
+    each_split,
     matched_band,
     one_split,
     overwrite,
     redraw,
+    run_setups,
     splits,
 )
+from fairnb.methods import AdversarialDebiasing, Unaware, logistic
 
 
 def test_the_papers_toy_example():
@@ -44,6 +51,30 @@ def test_one_split_is_the_fold_of_that_seed_in_a_run():
     alone = one_split(german, seed=2)
     assert alone.test.X.equals(folds[2].test.X)
     assert alone.random_state == folds[2].random_state
+
+
+def test_running_setups_together_is_fitting_each_model_alone(monkeypatch):
+    monkeypatch.setattr(two_methods, "FOLDS_AT_ONCE", 2)
+    german = fairnb.load("german")
+    setups = {n: SETUPS[n] for n in (MAIN, "mild bias", "SPD adversary")}
+    runs = run_setups(
+        lambda _, people: [{"people": people}],
+        setups,
+        each_split(german, 3),
+        vary=lambda fold: replace(fold, number=1),
+    )
+    assert runs["setup"].tolist() == 3 * list(setups)
+    for name, seed, people in runs.itertuples(index=False):
+        fold = replace(setups[name].biased(one_split(german, seed)), number=1)
+        models = {
+            "score": Unaware(logistic(), group="sex"),
+            "adversarial score": AdversarialDebiasing(
+                group="sex", aware=False, **setups[name].adversary
+            ),
+        }
+        assert people.index.equals(fold.test.X.index)
+        for column, model in models.items():
+            assert np.allclose(people[column], fold.probability(model))
 
 
 def test_the_matched_band_takes_each_groups_top_scorers():

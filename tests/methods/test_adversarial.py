@@ -1,11 +1,23 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import expit, log_softmax
+from sklearn.base import clone
+from sklearn.preprocessing import StandardScaler
 
 from fairnb.datasets.synthetic import planted_proxies
-from fairnb.experiments import measure
-from fairnb.methods import AdversarialDebiasing, Unaware, logistic
-from fairnb.methods.networks import CLUES, Adam, Adversary, Predictor
+from fairnb.experiments import measure, noting_warning
+from fairnb.methods import AdversarialDebiasing, Unaware, adversarial, logistic
+from fairnb.methods.networks import (
+    CLUES,
+    SHARPNESS,
+    Adam,
+    Adversary,
+    Predictor,
+    glorot,
+)
 from fairnb.metrics import FairnessWarning
 
 
@@ -13,12 +25,30 @@ def numerical_gradient(loss, parameters):
     start = parameters.copy()
 
     def at(values):
-        parameters[:] = values
+        parameters[:] = values.reshape(start.shape)
         return loss()
 
-    gradient = approx_fprime(start, at, 1e-7)
+    gradient = approx_fprime(start.ravel(), at, 1e-7)
     parameters[:] = start
-    return pytest.approx(gradient, abs=2e-6)
+    return pytest.approx(gradient.reshape(start.shape), abs=2e-6)
+
+
+def loss_of_guessing(criterion, weights, logit, label, group):
+    approved = expit(SHARPNESS * logit)
+    decision, one = 2 * approved - 1, np.ones(len(label))
+    clues = {
+        "statistical_parity": [one, decision],
+        "equalized_odds": [
+            *(1 - label, label),
+            *((1 - label) * decision, label * decision),
+        ],
+        "predictive_parity": [one, 2 * label - 1],
+    }[criterion]
+    losses = -log_softmax(weights @ clues, axis=0)[group, range(len(group))]
+    if criterion != "predictive_parity":
+        return losses.mean()
+    sizes = np.bincount(group, approved) / approved.sum()
+    return np.average(losses + np.log(sizes[group]), weights=approved)
 
 
 @pytest.mark.parametrize("n_groups", [2, 3])
@@ -26,32 +56,103 @@ def numerical_gradient(loss, parameters):
 @pytest.mark.parametrize("criterion", CLUES)
 def test_every_gradient_numerically(criterion, hidden, n_groups):
     rng = np.random.default_rng(0)
-    X, label = rng.normal(size=(30, 3)), rng.integers(2, size=30)
-    group = rng.integers(n_groups, size=30)
-    keep = rng.random((30, hidden)) > 0.2, 1 / 0.8
-    predictor, adversary = (
-        Predictor(3, hidden, rng),
-        Adversary(criterion, n_groups),
+    X, group = (
+        rng.normal(size=(2, 30, 4)),
+        rng.integers(n_groups, size=(2, 30)),
     )
-    for model in (predictor, adversary):
-        model.parameters[:] = rng.normal(0, 0.5, model.parameters.shape)
+    label = (rng.random((2, 30)) < np.where(group, 0.9, 0.1)).astype(int)
+    keep = rng.random((2, 30, hidden)) > 0.2, 1 / 0.8
+    size = len(glorot(3, hidden, rng))
+    predictor = Predictor(rng.normal(0, 0.5, (2, size)), hidden)
+    adversary = Adversary(criterion, n_groups, stack=2)
+    adversary.parameters[:] = rng.normal(0, 0.1, adversary.parameters.shape)
+    # The first adversary reads the label rightly, and the second wrongly.
+    adversary.parameters[:, 0, 1] = -1, 1
 
     def own_loss():
-        logit = predictor.forward(X, *keep)[0]
-        return np.mean(np.logaddexp(0, logit) - label * logit)
+        logit = predictor.forward(X, *keep)[0][:, 0]
+        return np.sum(np.logaddexp(0, logit) - label * logit) / 30
 
-    def adversary_loss():
-        return adversary.assess(predictor.forward(X, *keep)[0], label, group)[
-            0
-        ]
+    def guessing():
+        logit = predictor.forward(X, *keep)[0][:, 0]
+        each = zip(adversary.parameters, logit, label, group, strict=True)
+        return np.array([loss_of_guessing(criterion, *own) for own in each])
 
     logit, layer = predictor.forward(X, *keep)
-    own_slope = (1 / (1 + np.exp(-logit)) - label) / 30
-    _, slope, gradient = adversary.assess(logit, label, group)
-    assert gradient == numerical_gradient(adversary_loss, adversary.parameters)
-    for slopes, loss in [(own_slope, own_loss), (slope, adversary_loss)]:
+    own_slope = (expit(logit) - label[:, None]) / 30
+    gradient, slope = adversary.assess(logit, label, group)
+    assert gradient == numerical_gradient(
+        lambda: guessing().sum(), adversary.parameters
+    )
+    heeded = [1, criterion != "predictive_parity"]
+    for slopes, loss in [
+        (own_slope, own_loss),
+        (slope, lambda: guessing() @ heeded),
+    ]:
         analytic = predictor.backward(X, layer, slopes)
         assert analytic == numerical_gradient(loss, predictor.parameters)
+
+
+@pytest.mark.parametrize("most_in_a_step", [1, 4000, 10**6])
+@pytest.mark.parametrize("hidden", [0, 5])
+@pytest.mark.parametrize("criterion", CLUES)
+def test_a_network_is_the_same_alone_or_in_any_stack(
+    criterion, hidden, most_in_a_step, monkeypatch
+):
+    monkeypatch.setattr(adversarial, "MOST_IN_A_STEP", most_in_a_step)
+    rng, trainings = np.random.default_rng(0), []
+    shapes = 5 * [(301, 2)] + 2 * [(301, 3)] + [(90, 3), (301, 2)]
+    for seed, (rows, groups) in enumerate(shapes):
+        X = rng.normal(size=(rows, 6))
+        X[:, 0] = rng.integers(groups, size=rows)
+        trainings.append((X, X[:, :2].sum(axis=1) > 0.5, seed))
+    model = AdversarialDebiasing(
+        group=0,
+        criterion=criterion,
+        hidden=hidden,
+        aware=False,
+        strength=0.5,
+        epochs=6,
+        learning_rate=0.1,
+    )
+    copies = list(model.fit_copies(trainings))
+    for (X, y, seed), copy in zip(trainings, copies, strict=True):
+        alone = clone(model).set_params(random_state=seed).fit(X, y)
+        assert copy.get_params() == alone.get_params()
+        assert copy.predict_proba(X) == pytest.approx(
+            alone.predict_proba(X), abs=1e-5 if hidden else 1e-10
+        )
+    assert model.random_state is None
+    assert not hasattr(model, "classes_")
+
+
+def test_more_copies_take_no_more_memory(loans):
+    model = AdversarialDebiasing(group="sex", epochs=1, hidden=200, strength=0)
+
+    def peak(copies):
+        tracemalloc.start()
+        for _ in model.fit_copies([(loans.X, loans.y, 0)] * copies):
+            pass
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(80) < 1.2 * peak(20)
+
+
+def test_each_copy_warns_for_itself(loans):
+    model = AdversarialDebiasing(group="sex", aware=False, strength=0)
+    blank = (0 * loans.X).assign(sex=loans.X["sex"])
+    copies = model.fit_copies((X, loans.y, 0) for X in (loans.X, blank) * 2)
+    warned = [noting_warning(next, copies)[1] for _ in range(4)]
+    assert warned == [False, True, False, True]
+
+
+def test_features_are_scaled_as_by_scikit_learn(loans):
+    X = loans.X.assign(constant=0.1, far=1e6 + loans.X["age"])
+    model = AdversarialDebiasing(group="sex", aware=False, strength=0)
+    scaler = StandardScaler().fit(X.drop(columns="sex"))
+    assert model.fit(X, loans.y).spread_ == pytest.approx(scaler.scale_)
 
 
 def test_adams_first_step_has_the_size_of_its_rate():
@@ -154,12 +255,13 @@ def test_a_bad_setting_is_named(loans, setting):
         AdversarialDebiasing(group="sex", **setting).fit(loans.X, loans.y)
 
 
-def test_a_missing_feature_is_an_error_not_a_refusal(loans):
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_missing_feature_is_an_error_not_a_refusal(loans, value):
     model = AdversarialDebiasing(group="sex", random_state=0).fit(
         loans.X, loans.y
     )
     with pytest.raises(ValueError, match="missing value in 600 rows"):
-        model.predict(loans.X.assign(age=np.nan))
+        model.predict(loans.X.assign(age=value))
 
 
 @pytest.mark.filterwarnings("error")
