@@ -15,6 +15,7 @@ import pandas as pd
 from scipy.special import expit
 
 from fairnb.methods import networks
+from fairnb.methods.baseline import Scaler
 from fairnb.methods.bases import GroupedClassifier, as_table
 from fairnb.metrics.counts import Array, Floats
 from fairnb.metrics.inputs import listing
@@ -113,8 +114,8 @@ class AdversarialDebiasing(GroupedClassifier):
                     yield model
 
     def predict_proba(self, X: Any) -> Floats:
-        features = self._scaled(self._inputs(self._new_rows(X)))
-        score = expit(self._logit(features))
+        inputs = self._inputs(self._new_rows(X))
+        score = expit(self._logit(_with_ones(self.scaler_.transform(inputs))))
         both = np.column_stack([1 - score, score])
         return both if self.favorable_column_ else both[:, ::-1]
 
@@ -140,11 +141,9 @@ class AdversarialDebiasing(GroupedClassifier):
         self.shown_ = ranked[1:] if len(ranked) == 2 else ranked
         self.columns_ = [c for c in X.columns.tolist() if c != self.group]
         inputs = self._inputs(X)
-        self.mean_, spread = inputs.mean(axis=0), inputs.std(axis=0)
-        # A constant's spread is rounding error, which must not be magnified.
-        noise = len(X) * np.finfo(float).eps * abs(self.mean_)
-        self.spread_ = np.where(spread > noise, spread, 1)
-        return _Task(self, self._scaled(inputs), favored, codes)
+        self.scaler_ = Scaler().set_output(transform="default")
+        features = _with_ones(self.scaler_.fit_transform(inputs))
+        return _Task(self, features, favored, codes)
 
     def _inputs(self, X: pd.DataFrame) -> Floats:
         """The features, and the group if the predictor may see it."""
@@ -164,12 +163,6 @@ class AdversarialDebiasing(GroupedClassifier):
             return inputs
         member = self._group_codes(X)[:, None] == self.shown_
         return np.hstack([inputs, member])
-
-    def _scaled(self, inputs: Floats) -> Floats:
-        """Standardized, with a last column of ones for the biases."""
-        scaled = np.ones((len(inputs), inputs.shape[1] + 1))
-        scaled[:, :-1] = (inputs - self.mean_) / self.spread_
-        return scaled
 
     def _logit(self, features: Floats) -> Floats:
         return self.predictor_.forward(features[None])[0].ravel()
@@ -246,6 +239,13 @@ class AdversarialDebiasing(GroupedClassifier):
             check_number("learning_rate", self.learning_rate, 1e-9)
         if self.epochs is not None:
             check_number("epochs", self.epochs, 1, whole=True)
+
+
+def _with_ones(scaled: Floats) -> Floats:
+    """Row by row in memory, with a last column of ones for the biases."""
+    features = np.ones((len(scaled), scaled.shape[1] + 1))
+    features[:, :-1] = scaled
+    return features
 
 
 def _batches(

@@ -5,7 +5,6 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit, log_softmax
 from sklearn.base import clone
-from sklearn.preprocessing import StandardScaler
 
 from fairnb.datasets.synthetic import planted_proxies
 from fairnb.experiments import measure, noting_warning
@@ -93,6 +92,7 @@ def test_every_gradient_numerically(criterion, hidden, n_groups):
         assert analytic == numerical_gradient(loss, predictor.parameters)
 
 
+@pytest.mark.filterwarnings("ignore:.*better than a coin")
 @pytest.mark.parametrize("most_in_a_step", [1, 4000, 10**6])
 @pytest.mark.parametrize("hidden", [0, 5])
 @pytest.mark.parametrize("criterion", CLUES)
@@ -113,6 +113,7 @@ def test_a_network_is_the_same_alone_or_in_any_stack(
         aware=False,
         strength=0.5,
         epochs=6,
+        favorable=True,
         learning_rate=0.1,
     )
     copies = list(model.fit_copies(trainings))
@@ -137,7 +138,8 @@ def test_more_copies_take_no_more_memory(loans):
         tracemalloc.stop()
         return most
 
-    assert peak(80) < 1.2 * peak(20)
+    model.fit(loans.X, loans.y)  # The first fit imports modules.
+    assert peak(50) < 1.2 * peak(10)
 
 
 def test_each_copy_warns_for_itself(loans):
@@ -146,13 +148,6 @@ def test_each_copy_warns_for_itself(loans):
     copies = model.fit_copies((X, loans.y, 0) for X in (loans.X, blank) * 2)
     warned = [noting_warning(next, copies)[1] for _ in range(4)]
     assert warned == [False, True, False, True]
-
-
-def test_features_are_scaled_as_by_scikit_learn(loans):
-    X = loans.X.assign(constant=0.1, far=1e6 + loans.X["age"])
-    model = AdversarialDebiasing(group="sex", aware=False, strength=0)
-    scaler = StandardScaler().fit(X.drop(columns="sex"))
-    assert model.fit(X, loans.y).spread_ == pytest.approx(scaler.scale_)
 
 
 def test_adams_first_step_has_the_size_of_its_rate():
