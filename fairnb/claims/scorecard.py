@@ -7,9 +7,18 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup
+
 from fairnb.claims.papers import find_in_book, read_paper
 from fairnb.claims.record import VERDICTS
-from fairnb.claims.tables import claims_table, render, tally
+from fairnb.claims.tables import (
+    claims_table,
+    kind_of,
+    link_to,
+    paper_of,
+    tally,
+    tally_list,
+)
 from fairnb.playable import placeholder
 
 Row = Mapping[str, Any]
@@ -17,6 +26,8 @@ Rows = Sequence[Row]
 
 # The verdicts of the last build, by id.
 REACHED = "_build/verdicts.json"
+# A phone shows the label in place of the column's heading.
+_COUNT = Markup('<a href="{}" data-label="{}">{}</a>')
 
 
 def verdicts() -> dict[str, str]:
@@ -36,11 +47,11 @@ def check_unique(rows: Rows) -> None:
 
 
 def fragments(rows: Rows, book: Path) -> dict[str, str]:
-    """Markdown that the front page and the scorecard include, by name.
+    """Markdown that the scorecard includes, by name.
 
     Case studies come last, and are tallied apart.
     """
-    by_paper = _split(rows, _prefix)
+    by_paper = _split(rows, paper_of)
     papers = {prefix: read_paper(prefix, book) for prefix in by_paper}
     cited = {p: paper.get("citation", p) for p, paper in papers.items()}
     cases = [p for p, paper in papers.items() if paper.get("case_study")]
@@ -53,17 +64,19 @@ def fragments(rows: Rows, book: Path) -> dict[str, str]:
             f"### {chapter}\n\n{_raw(claims_table(part, root='../'))}"
             for chapter, part in chapters.items()
         ]
-    by_kind = {
-        f"{cited[prefix]}: {kind}": _split(by_paper[prefix], _kind).get(kind)
+    by_kind = [
+        _overview_line(f"{cited[prefix]}: {kind}", part, kind=kind)
         for prefix in main
         for kind in ("numbers", "findings")
-    }
+        if (part := _split(by_paper[prefix], kind_of).get(kind))
+    ]
+    by_case = [_overview_line(cited[p], by_paper[p]) for p in cases]
     main_rows = [row for prefix in main for row in by_paper[prefix]]
-    caveat = _empty_matches(main_rows)
+    counts = _raw(tally_list(main_rows, attribute="href"))
     return {
-        "tally": _raw(render("tally.html", tally=tally(main_rows))) + caveat,
-        "overview": _overview(by_kind) + caveat,
-        "case-studies": _overview({cited[p]: by_paper[p] for p in cases}),
+        "tally": counts + _empty_matches(main_rows),
+        "overview": _overview(by_kind),
+        "case-studies": _overview(by_case),
         "scorecard": "\n".join(sections),
     }
 
@@ -79,26 +92,24 @@ def _empty_matches(rows: Rows) -> str:
     )
 
 
-def _overview(parts: Mapping[str, Rows | None]) -> str:
-    lines = [
+def _overview(lines: list[str]) -> str:
+    if not lines:
+        return ""
+    head = [
         f"| Claims | {' | '.join(VERDICTS)} | total |",
         "| --- |" + " ---: |" * (len(VERDICTS) + 1),
     ]
-    for name, rows in parts.items():
-        if rows:
-            counts = map(str, [*tally(rows).values(), len(rows)])
-            lines.append(f"| {name} | {' | '.join(counts)} |")
-    if len(lines) == 2:
-        return ""
-    return "```{table}\n:class: overview\n\n" + "\n".join(lines) + "\n```\n"
+    table = "\n".join(head + lines)
+    return f"```{{table}}\n:class: overview\n\n{table}\n```\n"
 
 
-def _prefix(row: Row) -> str:
-    return row["id"].partition(".")[0]
+def _overview_line(name: str, rows: Rows, **filters: str) -> str:
+    def cell(count: int, label: str, **verdict: str) -> str:
+        address = link_to(rows, **filters, **verdict)
+        return _COUNT.format(address, label, count) if count else "0"
 
-
-def _kind(row: Row) -> str:
-    return "findings" if row["kind"] == "finding" else "numbers"
+    cells = [cell(n, word, verdict=word) for word, n in tally(rows).items()]
+    return f"| {name} | {' | '.join(cells)} | {cell(len(rows), 'in all')} |"
 
 
 def _split(rows: Rows, key: Callable[[Row], str]) -> dict[str, list[Row]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -16,7 +17,7 @@ from fairnb.prose.outputs import Message, Output
 def report(*claims: Claim | Iterable[Claim], folded: bool = False) -> Output:
     """Show claims with their verdicts, and enter them in the scorecard.
 
-    `folded` shows only their tally until it is clicked.
+    `folded` shows their tally, and the table only on request.
     """
     rows = [
         asdict(claim)
@@ -29,9 +30,10 @@ def report(*claims: Claim | Iterable[Claim], folded: bool = False) -> Output:
     plain = "\n".join(f"{row['id']}: {row['verdict']}" for row in rows)
     table = claims_table(rows)
     if folded:
-        counts = [f"{n} {verdict}" for verdict, n in tally(rows).items() if n]
-        summary = f"<summary>Every claim: {', '.join(counts)}</summary>"
-        table = f"<details>{summary}{table}</details>"
+        # Only the site has a scorecard, so fairnb.js completes these links.
+        counts = tally_list(rows, attribute="data-scorecard")
+        summary = "<summary>Every claim</summary>"
+        table = f"{counts}<details>{summary}{table}</details>"
     data = {"text/html": table, "text/plain": plain}
     return Output(data, Message(claims=rows))
 
@@ -40,6 +42,31 @@ def tally(rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
     """How many claims have each verdict."""
     counts = Counter(row["verdict"] for row in rows)
     return {verdict: counts[verdict] for verdict in VERDICTS}
+
+
+def tally_list(rows: Sequence[Mapping[str, Any]], attribute: str) -> str:
+    """The tally, with each count's link in `attribute`."""
+    links = {verdict: link_to(rows, verdict=verdict) for verdict in VERDICTS}
+    return render(
+        "tally.html", tally=tally(rows), links=links, attribute=attribute
+    )
+
+
+def link_to(rows: Sequence[Mapping[str, Any]], **filters: str) -> str:
+    """The scorecard's address from book/, filtered to these rows' papers."""
+    papers = ",".join(dict.fromkeys(map(paper_of, rows)))
+    query = urlencode({"paper": papers, **filters}, safe=",")
+    return f"scorecard.html?{query}#filter"
+
+
+def paper_of(row: Mapping[str, Any]) -> str:
+    """The prefix of a claim's id, which names its file in book/papers."""
+    return row["id"].partition(".")[0]
+
+
+def kind_of(row: Mapping[str, Any]) -> str:
+    """The scorecard sets a paper's findings apart from its numbers."""
+    return "findings" if row["kind"] == "finding" else "numbers"
 
 
 def claims_table(rows: Sequence[Mapping[str, Any]], root: str = "") -> str:
@@ -80,4 +107,5 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
     )
     environment.filters["figure"] = _figure
+    environment.filters["kind"] = kind_of
     return environment

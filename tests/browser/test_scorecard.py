@@ -1,6 +1,7 @@
 """The filters against the build's own claims.json."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -118,3 +119,87 @@ def test_print_and_no_javascript_show_every_claim(visit, claims):
     for page in [printed, plain]:
         assert shown(page) == ids(claims)
         expect(field(page, "Verdict")).to_be_hidden()
+
+
+def test_a_place_is_a_phrase_and_other_words_are_loose(visit, claims):
+    page = visit(PAGE)
+
+    def found(text):
+        field(page, "Text").fill(text)
+        return shown(page)
+
+    # One finding, from Section 7.4, is about Tables 7 and 8.
+    about = {"p1.words.reweighing.law.stratification"}
+    seventh = ids(claims, where="Table 7")
+    assert found("Table 7") == found(" table7") == seventh | about
+    assert found("compas TABLE 7") == {id for id in seventh if "compas" in id}
+    # Not Table 11.2, nor Tables 13 and 14.
+    assert found("Table 1") == {
+        c["id"] for c in claims if c["where"].split(",")[0] == "Table 1"
+    }
+    assert found("Table 14") == ids(claims, where="Tables 13 and 14")
+    assert found("Section 7.3") == ids(claims, where="Section 7.3")
+    assert found("accuracy balanced") >= found('"balanced accuracy"') > set()
+    assert found('"accuracy balanced"') == set()
+    assert found("women") - found("men")
+    black = "propublica.black.flagged-not-rearrested"
+    assert black in found("0.449") & found("0.44")
+    assert black not in found("449") | found("201")
+    assert found("(* [\\") == set()
+
+
+def test_back_forward_and_reload_keep_the_filter_in_the_address(visit, claims):
+    page = visit(PAGE)
+    differ = ids(claims, verdict="differs")
+    both = ids(claims, verdict="differs", where="Table 9")
+
+    def expect_filter(verdict, text, rows):
+        expect(field(page, "Verdict")).to_have_value(verdict)
+        expect(field(page, "Text")).to_have_value(text)
+        assert shown(page) == rows
+        assert ("verdict=" in page.url) == bool(verdict)
+        assert ("text=" in page.url) == bool(text)
+
+    field(page, "Verdict").select_option("differs")
+    field(page, "Text").press_sequentially("Table 9")
+    page.locator(".claims a:visible").first.click()
+    page.wait_for_url(re.compile("notebooks"))
+    page.go_back()
+    expect_filter("differs", "Table 9", both)
+    page.get_by_role("button", name="Show all").click()
+    expect_filter("", "", ids(claims))
+    page.go_back()
+    expect_filter("differs", "Table 9", both)
+    page.go_back()
+    expect_filter("differs", "", differ)
+    page.reload()
+    expect_filter("differs", "", differ)
+    page.go_forward()
+    expect_filter("differs", "Table 9", both)
+
+
+# Opens each address in place, as Back would: far quicker than loading it.
+COUNT_AT = """(addresses) => addresses.map((address) => {
+  history.replaceState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+  return document.querySelectorAll(".claims tbody tr:not(.filtered)").length;
+})"""
+LINKS = "links => links.map((a) => [a.href, parseInt(a.textContent)])"
+
+
+@pytest.mark.parametrize(
+    "name", [PAGE, "notebooks/case_studies/credit_scores.html"]
+)
+def test_each_count_leads_to_that_many_claims(visit, name):
+    page = visit(name)
+    counts = page.locator(".tally a, .overview a")
+    addresses, numbers = zip(*counts.evaluate_all(LINKS), strict=True)
+    plain = page.locator(".overview td + td:not(:has(a))").all_inner_texts()
+    assert set(plain) <= {"0"}
+    counts.first.click()
+    expect(page.locator("#filter [role=status]")).to_contain_text(
+        f"Showing {numbers[0]} of"
+    )
+    expect(field(page, "Verdict")).to_be_in_viewport()
+    expect(field(page, "Paper")).to_have_value(re.compile(","))
+    assert page.evaluate(COUNT_AT, list(addresses)) == list(numbers)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import Markup
 from sklearn.metrics import f1_score
 
 from fairnb import claims
@@ -196,7 +197,7 @@ def test_a_match_shows_nothing_if_approving_everyone_matches_too(compas):
     rows = [asdict(claim) | {"chapter": "One"} for claim in judged]
     parts = scorecard.fragments(rows, ROOT)
     assert parts["scorecard"].count("shows nothing") == 1
-    assert "1 of the 3" in parts["overview"] and "1 of the 3" in parts["tally"]
+    assert "1 of the 3" in parts["tally"]
 
 
 def test_claims_and_verdicts_stored_by_the_last_release_still_open(tmp_path):
@@ -282,7 +283,8 @@ def test_a_case_study_is_judged_from_its_file_and_tallied_apart(
     ]
     main = claims.number(ID, "", PUBLISHED, data="COMPAS")
     shown = claims.report(judged, main, folded=True)
-    assert "1 reproduced, 1 differs, 1 not checked" in shown.data["text/html"]
+    counts = Markup(shown.data["text/html"]).striptags()
+    assert counts.startswith("1 reproduced 1 differs 1 not checked Every")
     rows = [row | {"chapter": "One"} for row in shown.message["claims"]]
     parts = scorecard.fragments(rows, tmp_path)
     assert "differs" not in parts["tally"] and "| X |" in parts["case-studies"]

@@ -8,12 +8,15 @@ fairnb.figure("scorecard", (place, { verdicts }) => {
     text.toLowerCase().replaceAll("−", "-").replaceAll("’", "'");
   const heading = (section) =>
     section.querySelector("h2, h3").textContent.replace(/#$/, "");
+  const citations = new Map();
   const claims = [...document.querySelectorAll(".claims tbody tr")].map((row) => {
-    const paper = heading(row.closest("section:has(> h2)"));
+    const [paper] = row.id.split(".");
+    const citation = heading(row.closest("section:has(> h2)"));
+    citations.set(paper, citation);
     const chapter = heading(row.closest("section"));
     const verdict = row.querySelector(".verdict").textContent;
-    const text = plain([row.id, paper, chapter, row.textContent].join(" "));
-    return { row, paper, chapter, verdict, text };
+    const text = plain([row.id, citation, chapter, row.textContent].join(" "));
+    return { row, paper, chapter, verdict, kind: row.dataset.kind, text };
   });
   const sections = [...document.querySelectorAll("section section")].filter(
     (section) => section.querySelector(".claims"));
@@ -23,22 +26,51 @@ fairnb.figure("scorecard", (place, { verdicts }) => {
       ...[...options].map((option) => new Option(option, option)));
   const fields = {
     Verdict: menu("verdict", verdicts),
-    Paper: menu("paper"),
+    Kind: menu("kind"),
+    Paper: menu("paper", []),
     Chapter: menu("chapter"),
-    Text: html("input", { name: "text", type: "search" }),
+    Text: html("input", { name: "text", type: "search", placeholder: "Table 7 COMPAS" }),
   };
   const status = html("p", { role: "status" });
   const clear = html("button", { type: "button" }, "Show all");
-  const form = html("form", { role: "search", "aria-label": "Claims" },
+  // With autocomplete, Back would put the browser's own values in the fields.
+  const form = html("form",
+    { id: "filter", role: "search", "aria-label": "Claims", autocomplete: "off" },
     ...Object.entries(fields).map(([name, field]) =>
       html("label", {}, html("span", {}, name), field)),
     status, clear);
 
+  // A tally may cover several papers, as in "p1,p2".
+  function offerPapers(value) {
+    const names = value.split(",").map((paper) => citations.get(paper));
+    const offered = [...fields.Paper.options].some((o) => o.value === value);
+    if (!offered && names.every(Boolean)) {
+      fields.Paper.add(new Option(names.join(" and "), value));
+    }
+  }
+
+  // What is typed is a list of places ("Table 7"), quoted phrases and words.
+  const TERM = /(table|figure|section|equation|chapter|cell)s?\s*(\d+(?:\.\d+)*)|["“]([^"”]+)["”]|[^\s"“”]+/g;
+
+  function pattern([word, place, number, phrase]) {
+    const literal = (text) =>
+      text.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+");
+    // Table 14 is also in "Tables 13 and 14".
+    const others = "(?:s (?:[\\d.]+(?:,| and) )*| )";
+    if (place) return new RegExp(`\\b${place}${others}${literal(number)}(?!\\d)`);
+    // "men" is not in "women", nor 7 in 17, 70 or 0.7.
+    const term = phrase ?? word;
+    const start = /^\d/.test(term) ? "(?<!\\d\\.?)" : /^\w/.test(term) ? "\\b" : "";
+    const end = /(^|\s)\d+$/.test(term) ? "(?!\\d)" : "";
+    return new RegExp(start + literal(term) + end);
+  }
+
   function filter() {
-    const { text, ...chosen } = Object.fromEntries(new FormData(form));
-    const words = plain(text).split(/\s+/);
+    const { text, paper, ...chosen } = Object.fromEntries(new FormData(form));
+    const patterns = [...plain(text).matchAll(TERM)].map(pattern);
     const fits = (claim) =>
-      words.every((word) => claim.text.includes(word)) &&
+      patterns.every((each) => each.test(claim.text)) &&
+      (!paper || paper.split(",").includes(claim.paper)) &&
       Object.entries(chosen).every(([by, value]) => !value || claim[by] === value);
     const kept = claims.filter(fits);
     for (const claim of claims) {
@@ -52,42 +84,62 @@ fairnb.figure("scorecard", (place, { verdicts }) => {
   }
 
   // The address holds the filters, for a link to share and for Back.
-  function remember(hash) {
-    const address = new URL(location);
-    for (const { name, value } of Object.values(fields)) {
-      if (value) address.searchParams.set(name, value);
-      else address.searchParams.delete(name);
+  function readAddress() {
+    const asked = new URLSearchParams(location.search);
+    offerPapers(asked.get("paper") ?? "");
+    for (const field of Object.values(fields)) {
+      field.value = asked.get(field.name) ?? "";
+      if (field.selectedIndex < 0) field.value = "";
     }
-    address.hash = hash;
-    history.replaceState(null, "", address);
+    filter();
   }
 
-  function showAll(hash) {
-    form.reset();
+  function address(hash = "") {
+    const url = new URL(location);
+    for (const { name, value } of Object.values(fields)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
+    url.hash = hash;
+    return url;
+  }
+
+  // Each choice is one step for Back, and so is a run of typing.
+  let typing = false;
+  function choose({ target }) {
     filter();
-    remember(hash);
+    const sameStep = typing && target === fields.Text;
+    history[sameStep ? "replaceState" : "pushState"](null, "", address());
+    typing = target === fields.Text;
   }
 
   // A link to a claim or a heading wins over a filter that hides it.
   function followLink() {
     const target = document.getElementById(location.hash.slice(1));
-    if (target?.closest(".filtered")) showAll(location.hash);
+    if (target?.closest(".filtered")) {
+      form.reset();
+      filter();
+      history.replaceState(null, "", address(location.hash));
+    }
     target?.scrollIntoView();
   }
 
-  const asked = new URLSearchParams(location.search);
-  for (const field of Object.values(fields)) {
-    field.value = asked.get(field.name) ?? "";
-    if (field.selectedIndex < 0) field.value = "";
-  }
-  form.addEventListener("input", () => {
-    filter();
-    remember("");
-  });
+  form.addEventListener("input", choose);
+  form.addEventListener("change", () => (typing = false));
   form.addEventListener("submit", (event) => event.preventDefault());
-  clear.addEventListener("click", () => showAll(""));
+  clear.addEventListener("click", (event) => {
+    form.reset();
+    choose(event);
+  });
+  window.addEventListener("popstate", () => {
+    typing = false;
+    readAddress();
+  });
+  // A page that Back brings out of memory has had its fields emptied.
+  window.addEventListener("pageshow", readAddress);
   window.addEventListener("hashchange", followLink);
+  for (const paper of citations.keys()) offerPapers(paper);
   place.append(form);
-  filter();
+  readAddress();
   followLink();
 });
