@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 HOST = "127.0.0.1"
 PHONE = {"width": 360, "height": 740}
+PHONE_WIDTHS = [320, 390]
 DESKTOP = {"width": 1280, "height": 900}
 
 

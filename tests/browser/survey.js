@@ -56,6 +56,38 @@ window.survey = {
     return faults;
   },
 
+  // A table or chart that is partly hidden says so, and a keyboard can scroll
+  // it. One that is all there says nothing.
+  async cues() {
+    const fault = (node) => {
+      let box = node;
+      while (box && getComputedStyle(box).overflowX === "visible") box = box.parentElement;
+      if (!box || box.contains(survey.content())) return [];
+      const hidden = box.scrollWidth - box.clientWidth;
+      const cued = /scroll/i.test(getComputedStyle(box, "::before").content);
+      if (cued && !hidden) return `a needless cue: ${survey.describe(node)}`;
+      if (hidden > 1 && !cued) return `no cue: ${survey.describe(node)}`;
+      if (hidden > 1 && box.tabIndex < 0) return `no focus: ${survey.describe(node)}`;
+      return [];
+    };
+    const faults = () => survey.shown("table, img").flatMap(fault);
+    // The theme marks the boxes a moment after the page last changed.
+    for (let tries = 0; tries < 15 && faults().length; tries++) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    return faults();
+  },
+
+  // A chart has two dots to the pixel, and its labels are 12.5 pixels tall.
+  // Below two thirds of that they cannot be read.
+  charts: () =>
+    survey.shown("img")
+      .filter((chart) => chart.width < (2 / 3) * (chart.naturalWidth / 2))
+      .map(survey.describe),
+
+  shown: (selector) =>
+    [...survey.content().querySelectorAll(selector)].filter((n) => n.checkVisibility()),
+
   // Follows the overflow down to the innermost element that has it.
   culprit(node = document.body) {
     const spills = (child) =>

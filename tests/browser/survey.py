@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from axe_playwright_python.base import AXE_SCRIPT
 
-from .reader import VIEWS, View, chromium, serve, watch
+from .reader import PHONE, PHONE_WIDTHS, VIEWS, View, chromium, serve, watch
 
 CHECKS = [
     "links",
@@ -14,6 +14,8 @@ CHECKS = [
     "math",
     "figures",
     "sideways",
+    "cues",
+    "charts",
     "outside requests",
     "console",
     "axe",
@@ -85,11 +87,16 @@ def _visit(page, address, report):
     # Hidden, the last page is not laid out once more.
     page.evaluate("document.body.style.display = 'none'")
     _switch(page, VIEWS[0])
+    page.set_viewport_size(PHONE | {"width": PHONE_WIDTHS[0]})
     page.goto(address)
     page.evaluate(IN_PAGE)
     page.evaluate("survey.ready()")
     for check in ["images", "math", "figures"]:
         run(check)
+    for width in PHONE_WIDTHS:
+        page.set_viewport_size(PHONE | {"width": width})
+        for check in ["sideways", "cues", "charts"]:
+            run(check, view=f"{width} px")
     found = page.evaluate("[survey.ids(), survey.links()]")
     page.evaluate("survey.thinOut()")
     page.evaluate(AXE_SCRIPT)

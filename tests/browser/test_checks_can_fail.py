@@ -15,6 +15,11 @@ GRAY_AT_NIGHT = """<style>
 @media (prefers-color-scheme: dark) { .n { color: #ccc } }</style>
 <div class="highlight"><pre><span class="k">for</span> <span class="n">one
 </span><span class="n">two</span></pre></div>"""
+CUE = '<style>.cued::before { content: "Scroll" }</style>'
+TABLE = """<div class="{}" style="overflow: auto" tabindex="{}">
+<table style="width: {}px"><tr><td><a href="#top">A cell</a></table></div>"""
+CHART = """<img alt="A chart" width="250" src="data:image/svg+xml,
+<svg xmlns='http://www.w3.org/2000/svg' width='1520' height='600'/>">"""
 # By page: the check that must fail, and what makes it.
 PLANTED = {
     "no-page": ("links", '<a href="gone.html">Gone</a>'),
@@ -32,6 +37,10 @@ PLANTED = {
         "sideways",
         '<style>article { overflow: clip }</style><p style="width: 500px">W',
     ),
+    "hidden-columns": ("cues", TABLE.format("", 0, 340)),
+    "needless-cue": ("cues", CUE + TABLE.format("cued", 0, 100)),
+    "cue-without-focus": ("cues", CUE + TABLE.format("cued", -1, 900)),
+    "shrunk": ("charts", CHART),
     "outside": ("outside requests", '<script src="OTHER/empty.js"></script>'),
     "throws": ("console", "<script>gone()</script>"),
     "no-script": ("console", '<script src="gone.js"></script>'),
@@ -49,7 +58,8 @@ PLANTED = {
 def faults(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     (folder / "empty.js").touch()
-    (folder / "sound.html").write_text(PAGE.format(SOUND))
+    sound = SOUND + CUE + TABLE.format("cued", 0, 900)
+    (folder / "sound.html").write_text(PAGE.format(sound))
     # A second server of our own stands for the world outside.
     with serve(folder) as other:
         for name, (_, html) in PLANTED.items():
