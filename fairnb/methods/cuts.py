@@ -1,16 +1,19 @@
 """Every threshold that a group can be given, and what each one decides."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fairnb.metrics import inputs
-from fairnb.metrics.counts import Array, Floats
+from fairnb.metrics.counts import AMONG, Array, Floats
 
 # Rates or objectives this close are equal: 0.4 - 0.1 is not above 0.3.
 ROUNDING = 1e-12
+# Far above any rounding, for ruling a cut out.
+SLACK = 1e-9
+# Arrays this long stay in the processor's cache.
+BLOCK = 2**15
 
 
 class ScoredRows(NamedTuple):
@@ -19,46 +22,76 @@ class ScoredRows(NamedTuple):
     score: Floats
     label: Array
     group: Array
-    weight: Floats
+    weight: Array
 
 
-@dataclass(frozen=True)
 class Cuts:
     """All groups' cuts end to end, each from refusing all to approving all.
 
     Attributes:
-        threshold: A score above it is approved.
-        table: The group's label × decision counts at that threshold.
+        lowest: The lowest score that each cut approves, or inf.
+        approved: The weight that each cut (column) approves, by label (row).
         starts: Where each group's cuts begin, and where the last ones end.
+        totals: The weight of each group (row) and label (column).
     """
 
-    threshold: Floats
-    table: Floats
-    starts: Array
-
-    @property
-    def spans(self) -> list[slice]:
-        return [slice(*ends) for ends in pairwise(self.starts.tolist())]
+    def __init__(
+        self, lowest: Floats, approved: Floats, starts: Array
+    ) -> None:
+        self.lowest, self.approved = lowest, approved
+        self.starts = starts
+        self.spans = [slice(*ends) for ends in pairwise(starts.tolist())]
+        self.totals = approved.take(starts[1:] - 1, axis=1).T
 
     @property
     def group(self) -> Array:
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return np.repeat(np.arange(len(self.spans)), np.diff(self.starts))
 
-    @property
-    def totals(self) -> Floats:
-        """The weight of each group (row) and label (column)."""
-        return self.table[self.starts[:-1], :, 0]
+    def threshold(self, chosen: Array) -> Floats:
+        """Midway from those cuts' lowest approved score to the next."""
+        above = self.lowest[chosen]
+        below = self.lowest.take(chosen + 1, mode="wrap")
+        middle = above / 2 + below / 2
+        # Between adjacent floats the middle can round up to the higher score.
+        middle = np.where((middle == above) & (above < np.inf), below, middle)
+        return np.where(below < np.inf, middle, -np.inf)
+
+    def table(self, approved: Floats) -> Floats:
+        """The table of counts, given what is approved by label and group."""
+        return np.array([self.totals.T - approved, approved]).T
+
+    def rate(self, name: str) -> Floats:
+        """The share that each cut approves, of those whom the rate counts."""
+        labels, _ = AMONG[name]
+        rate = self.approved[labels].sum(axis=0)
+        for span in self.spans:
+            rate[span] /= rate[span.stop - 1]
+        return rate
 
     def gain(self, objective: str | float) -> Floats:
         """What each cut adds to the objective, over refusing its group."""
-        negative, positive = self.totals.sum(axis=0)
-        fp, tp = self.table[:, 0, 1], self.table[:, 1, 1]
-        if not isinstance(objective, str):
-            gain = (1 - objective) * tp - objective * fp
-            return gain / (positive + negative)
-        if objective == "acc":
-            return (tp - fp) / (positive + negative)
-        return (tp / positive - fp / negative) / 2
+        cost, benefit = self._stakes(objective)
+        return benefit * self.approved[1] - cost * self.approved[0]
+
+    def hope(self, objective: str | float) -> Floats:
+        """The gain, were only the favorable added on the way to the next."""
+        cost, benefit = self._stakes(objective)
+        fp, tp = self.approved
+        return benefit * np.maximum(tp, np.roll(tp, -1)) - cost * fp
+
+    def _stakes(self, objective: str | float) -> tuple[float, float]:
+        """What a wrong approval costs, and what a right one brings."""
+        negative, positive = self.totals.sum(axis=0).tolist()
+        if objective == "bacc":
+            return 0.5 / negative, 0.5 / positive
+        everyone = negative + positive
+        if isinstance(objective, str):
+            return 1 / everyone, 1 / everyone
+        return objective / everyone, (1 - objective) / everyone
+
+
+def blocks(n_rows: int) -> list[slice]:
+    return [slice(i, i + BLOCK) for i in range(0, n_rows, BLOCK)]
 
 
 def check_rows(score: Any, label: Any, group: Any, weight: Any) -> ScoredRows:
@@ -66,17 +99,18 @@ def check_rows(score: Any, label: Any, group: Any, weight: Any) -> ScoredRows:
     if weight is not None:
         given["weight"] = weight
     columns = aligned_numbers(given)
-    label = columns["label"]
-    if (other := (label != 0) & (label != 1)).any():
+    label = columns["label"].astype(bool, copy=False)
+    if len(other := columns["label"][label != columns["label"]]):
         raise ValueError(
             "label must be 1 for the favorable outcome and 0 for the other, "
-            f"but holds {inputs.listing(np.unique(label[other]), 5)}."
+            f"but holds {inputs.listing(np.unique(other), 5)}."
         )
     return ScoredRows(
         columns["score"].astype(float, copy=False),
-        label.astype(bool, copy=False),
+        label,
         check_codes(columns["group"], inputs.MAX_GROUPS),
-        np.ones(len(label))
+        # Whole numbers add up faster.
+        np.ones(len(label), np.uint8)
         if weight is None
         else inputs.encode_weights(columns["weight"]),
     )
@@ -92,57 +126,49 @@ def aligned_numbers(given: dict[str, Any]) -> dict[str, Array]:
 def check_codes(group: Array, n_groups: int) -> Array:
     if group.dtype.kind == "f" and (group % 1).any():
         raise ValueError("group must hold whole numbers: codes from 0.")
-    if group.min() < 0 or group.max() >= n_groups:
-        outside = np.unique(group[(group < 0) | (group >= n_groups)])
-        raise ValueError(
-            f"group must hold codes from 0 to {n_groups - 1}, but holds "
-            f"{inputs.listing(outside, 5)}."
-        )
-    return group.astype(np.int16)
+    codes = np.empty(len(group), np.int16)
+    for block in blocks(len(group)):
+        if group[block].min() < 0 or group[block].max() >= n_groups:
+            outside = np.unique(group[(group < 0) | (group >= n_groups)])
+            raise ValueError(
+                f"group must hold codes from 0 to {n_groups - 1}, but holds "
+                f"{inputs.listing(outside, 5)}."
+            )
+        codes[block] = group[block]
+    return codes
 
 
-def find_cuts(rows: ScoredRows) -> Cuts:
+def find_cuts(rows: ScoredRows, n_groups: int | None = None) -> Cuts:
     """One cut between each pair of neighboring scores in each group."""
-    n_groups = int(rows.group.max()) + 1
+    n_groups = n_groups or int(rows.group.max()) + 1
     if not rows.weight.all():
         rows = ScoredRows(*(column[rows.weight > 0] for column in rows))
-    sizes = np.bincount(rows.group, minlength=n_groups)
-    if not sizes.all():
+    order = rows.group.argsort(kind="stable")
+    ends = rows.group.take(order).searchsorted(np.arange(n_groups + 1))
+    if len(empty := (ends[1:] == ends[:-1]).nonzero()[0]):
         raise ValueError(
-            f"Group {inputs.listing(np.flatnonzero(sizes == 0))} has no "
-            "rows, or none with weight. Codes must run from 0 with no hole."
+            f"Group {inputs.listing(empty)} has no rows, or none with weight. "
+            "Codes must run from 0 with no hole."
         )
-    by_group = np.argsort(rows.group, kind="stable")
-    thresholds, tables = zip(
-        *(
-            _one_group(rows, own)
-            for own in np.split(by_group, sizes.cumsum())[:-1]
-        ),
-        strict=True,
+    lowest, approved = zip(
+        *(_one_group(rows, order[i:j]) for i, j in pairwise(ends)), strict=True
     )
-    return Cuts(
-        np.concatenate(thresholds),
-        # Stored cell by cell, since the formulas read one cell of every cut.
-        np.concatenate(tables, axis=-1).transpose(2, 0, 1),
-        np.cumsum([0, *map(len, thresholds)]),
-    )
+    starts = np.array([0, *accumulate(map(len, lowest))])
+    joined = np.concatenate(approved, axis=1, dtype=float)
+    return Cuts(np.concatenate(lowest), joined, starts)
 
 
-def _one_group(rows: ScoredRows, own: Array) -> tuple[Floats, Floats]:
-    ranked = own[np.argsort(rows.score[own])[::-1]]
-    score, label = rows.score[ranked], rows.label[ranked]
+def _one_group(rows: ScoredRows, own: Array) -> tuple[Floats, Array]:
+    """Each cut's lowest score, and the weight that it approves by label."""
+    ranked = own.take(rows.score.take(own).argsort())[::-1]
+    score = np.concatenate([[np.inf], rows.score[ranked], [-np.inf]])
     weight = rows.weight[ranked]
-    last_of_tie = np.flatnonzero(np.append(score[:-1] != score[1:], True))
-    table = np.zeros((2, 2, len(last_of_tie) + 1))
-    table[0, 1, 1:] = np.cumsum(weight * ~label)[last_of_tie]
-    table[1, 1, 1:] = np.cumsum(weight * label)[last_of_tie]
-    table[:, 0] = table[:, 1, -1:] - table[:, 1]
-    distinct = score[last_of_tie]
-    above, below = distinct[:-1], distinct[1:]
-    middle = above / 2 + below / 2
-    # Between adjacent floats the middle can round up to the higher score.
-    between = np.where(middle < above, middle, below)
-    return np.concatenate([[np.inf], between, [-np.inf]]), table
+    favorable = weight * rows.label[ranked]
+    approved = np.zeros((2, len(own) + 1), np.result_type(weight, int))
+    approved[0, 1:], approved[1, 1:] = weight - favorable, favorable
+    approved.cumsum(axis=1, out=approved)
+    (ends_tie,) = (score[:-1] != score[1:]).nonzero()
+    return score.take(ends_tie), approved.take(ends_tie, axis=1)
 
 
 def _finite(column: Any, name: str) -> Array:
@@ -152,7 +178,8 @@ def _finite(column: Any, name: str) -> Array:
             values = values.astype(float)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name} must be numbers: {error}.") from None
-    if bad := np.count_nonzero(~np.isfinite(values)):
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        bad = np.count_nonzero(~np.isfinite(values))
         raise ValueError(
             f"{name} is missing or infinite in {bad:,} of {len(values):,} "
             "rows."

@@ -13,10 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from fairnb.methods.cuts import ROUNDING, Cuts, check_rows, find_cuts
-from fairnb.methods.mixtures import Mixtures
+from fairnb.methods.binning import cuts_that_matter
+from fairnb.methods.cuts import (
+    ROUNDING,
+    Cuts,
+    ScoredRows,
+    check_rows,
+    find_cuts,
+)
+from fairnb.methods.mixtures import Mixtures, near_hull
 from fairnb.methods.rule import CRITERIA, Rule, largest_gap
-from fairnb.methods.windows import Windows, last_best
+from fairnb.methods.shortlist import shortlist
+from fairnb.methods.windows import best_in_window, last_best
 from fairnb.metrics import counts, inputs
 from fairnb.metrics.counts import Array, Floats
 from fairnb.metrics.settings import check_choice, check_number
@@ -97,21 +105,47 @@ def search_frontier(
     bounds = list(bounds)
     for bound in bounds:
         check_number("bound", bound, 0, 1)
-    cuts = find_cuts(check_rows(score, label, group, weight))
-    _check_search(cuts, criterion, objective)
-    rates = [*counts.group_rates(cuts.table, CRITERIA[criterion]).values()]
-    gain = cuts.gain(objective)
-    if randomize or len(rates) > 1:
-        mixtures = Mixtures(cuts, rates, gain)
-        return [
-            _rule(cuts, criterion, objective, *mixtures.best(float(bound)))
-            for bound in bounds
-        ]
-    windows = Windows(cuts, rates[0], gain)
-    return [
-        _rule(cuts, criterion, objective, windows.best(float(bound)))
-        for bound in bounds
-    ]
+    bounds = [float(bound) for bound in bounds]
+    rows = check_rows(score, label, group, weight)
+    check_choice("criterion", criterion, CRITERIA)
+    if randomize or len(CRITERIA[criterion]) > 1:
+        return _mixed_rules(rows, criterion, bounds, objective)
+    return _fixed_rules(rows, criterion, bounds, objective)
+
+
+def _mixed_rules(
+    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
+) -> list[Rule]:
+    cuts = cuts_that_matter(rows, near_hull)
+    _check_search(cuts, criterion, aim)
+    rates = [cuts.rate(name) for name in CRITERIA[criterion]]
+    mixtures = Mixtures(cuts, rates, cuts.gain(aim))
+    return [_rule(cuts, criterion, aim, *mixtures.best(b)) for b in bounds]
+
+
+def _fixed_rules(
+    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
+) -> list[Rule]:
+    def rate_and_gain(cuts: Cuts) -> tuple[Floats, Floats]:
+        _check_search(cuts, criterion, aim)
+        return cuts.rate(*CRITERIA[criterion]), cuts.gain(aim)
+
+    def promising(coarse: Cuts) -> Array:
+        known = coarse, *rate_and_gain(coarse), coarse.hope(aim)
+        listed = np.zeros(len(coarse.lowest), bool)
+        for bound in bounds:
+            listed |= shortlist(*known, bound)
+        return listed
+
+    cuts = cuts_that_matter(rows, promising)
+    rate, gain = rate_and_gain(cuts)
+    rules = []
+    for bound in bounds:
+        (listed,) = shortlist(cuts, rate, gain, gain, bound).nonzero()
+        starts = listed.searchsorted(cuts.starts)
+        best = best_in_window(starts, rate[listed], gain[listed], bound)
+        rules.append(_rule(cuts, criterion, aim, listed[best]))
+    return rules
 
 
 def search_minimum_rate(
@@ -137,7 +171,7 @@ def search_minimum_rate(
     cuts = find_cuts(check_rows(score, label, group, weight))
     _check_search(cuts, _FLOORED[rate], objective)
     floors = _floors(floor, len(cuts.spans))[cuts.group]
-    allowed = counts.group_rates(cuts.table, [rate])[rate] >= floors - ROUNDING
+    allowed = cuts.rate(rate) >= floors - ROUNDING
     gain = np.where(allowed, cuts.gain(objective), -np.inf)
     chosen = [span.start + last_best(gain[span]) for span in cuts.spans]
     return _rule(cuts, _FLOORED[rate], objective, np.array(chosen))
@@ -161,7 +195,7 @@ def search_single_threshold(
     cuts = find_cuts(rows)
     _check_search(cuts, criterion, objective)
     pooled = find_cuts(rows._replace(group=np.zeros_like(rows.group)))
-    threshold = pooled.threshold[last_best(pooled.gain(objective))]
+    threshold = pooled.threshold(np.array(last_best(pooled.gain(objective))))
     thresholds = np.full((len(cuts.spans), 1), threshold)
     table = counts.count(
         rows.group,
@@ -232,8 +266,8 @@ def _rule(
 ) -> Rule:
     if mix is None:
         chosen, mix = chosen[:, None], np.ones((len(chosen), 1))
-    table = (cuts.table[chosen] * mix[..., None, None]).sum(axis=1)
-    return _measured(cuts.threshold[chosen], mix, table, criterion, objective)
+    table = cuts.table((cuts.approved[:, chosen] * mix).sum(axis=-1))
+    return _measured(cuts.threshold(chosen), mix, table, criterion, objective)
 
 
 def _measured(

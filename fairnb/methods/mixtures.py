@@ -7,7 +7,7 @@ of the hull's corners, so the best chances solve a linear program.
 
 import numpy as np
 
-from fairnb.methods.cuts import ROUNDING, Cuts
+from fairnb.methods.cuts import ROUNDING, SLACK, Cuts
 from fairnb.metrics.counts import Array, Floats
 
 # The solver's default, 1e-7, would let a gap pass its bound by that much.
@@ -17,11 +17,11 @@ TOLERANCES = {
 }
 
 
-def hull_corners(table: Floats) -> Array:
+def hull_corners(approved: Floats) -> Array:
     """Which of one group's cuts are corners of its upper ROC hull."""
     from scipy.optimize import isotonic_regression
 
-    negative, positive = np.diff(table[:, :, 1], axis=0).T
+    negative, positive = np.diff(approved)
     size = negative + positive
     # A weight can be too small to move a running total.
     steps = np.flatnonzero(size)
@@ -30,6 +30,22 @@ def hull_corners(table: Floats) -> Array:
         positive[steps] / size[steps], weights=size[steps], increasing=False
     )
     return np.append(0, [*steps[pooled.blocks[1:-1]], len(size)])
+
+
+def near_hull(cuts: Cuts) -> Array:
+    """Whether a corner might lie on the way from each cut to the next.
+
+    It is for cuts that have others between them, which are not listed.
+    """
+    near = np.zeros(len(cuts.lowest), bool)
+    for span, totals in zip(cuts.spans, cuts.totals, strict=True):
+        fp, tp = cuts.approved[:, span]
+        corners = hull_corners(cuts.approved[:, span])
+        hull = np.interp(fp[:-1], fp[corners], tp[corners])
+        near[span][:-1] = tp[1:] >= hull - SLACK * totals[1]
+        # The hull has no corner along its level end.
+        near[span][tp.searchsorted(tp[-1]) + 1 :] = False
+    return near
 
 
 class Mixtures:
@@ -44,7 +60,7 @@ class Mixtures:
 
         self.corners = np.concatenate(
             [
-                span.start + hull_corners(cuts.table[span])
+                span.start + hull_corners(cuts.approved[:, span])
                 for span in cuts.spans
             ]
         )

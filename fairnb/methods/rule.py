@@ -1,11 +1,17 @@
 """Thresholds for each group, and how they decide."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from fairnb.methods.cuts import aligned_numbers, check_codes, check_rows
+from fairnb.methods.cuts import (
+    aligned_numbers,
+    blocks,
+    check_codes,
+    check_rows,
+)
 from fairnb.metrics import counts
 from fairnb.metrics.counts import Floats
 from fairnb.metrics.settings import check_choice
@@ -30,10 +36,8 @@ def largest_gap(table: Floats, criterion: str) -> Floats:
     NaN if any group's rate is undefined.
     """
     check_choice("criterion", criterion, CRITERIA)
-    rate = counts.group_rates(table)
-    return np.max(
-        [np.ptp(rate[name], axis=-1) for name in CRITERIA[criterion]], axis=0
-    )
+    rates = counts.group_rates(table, CRITERIA[criterion]).values()
+    return reduce(np.maximum, (np.ptp(rate, axis=-1) for rate in rates))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +66,15 @@ class Rule:
         """Each row's probability of approval."""
         columns = aligned_numbers({"score": score, "group": group})
         codes = check_codes(columns["group"], len(self.thresholds))
-        passed = columns["score"][:, None] > self.thresholds[codes]
-        mix = self.mix[codes]
-        # Dividing makes passing every threshold exactly 1.
-        return (mix * passed).sum(axis=1) / mix.sum(axis=1)
+        draws = list(zip(self.thresholds.T, self.mix.T, strict=True))
+        chance = np.zeros(len(codes))
+        for block in blocks(len(codes)):
+            own, scores = codes[block].astype(np.intp), columns["score"][block]
+            for threshold, mix in draws:
+                chance[block] += mix.take(own) * (scores > threshold.take(own))
+            # Dividing makes passing every threshold exactly 1.
+            chance[block] /= self.mix.sum(axis=1).take(own)
+        return chance
 
     def count(
         self, score: Any, label: Any, group: Any, weight: Any = None

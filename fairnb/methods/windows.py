@@ -8,75 +8,97 @@ adding up those changes scores every window in O(n log n) for any number of
 groups.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
-from fairnb.methods.cuts import ROUNDING, Cuts
+from fairnb.methods.cuts import BLOCK, ROUNDING
 from fairnb.metrics.counts import Array, Floats
+
+# Ranges that cover each value more often than this are not scanned.
+LONGEST_SCAN = 300
 
 
 def last_best(gain: Floats) -> int:
     """The position of the largest gain; the last, if several tie."""
-    return int(np.flatnonzero(gain >= gain.max() - ROUNDING)[-1])
+    return int((gain >= gain.max() - ROUNDING).nonzero()[0][-1])
 
 
 def range_maxima(values: Floats, start: Array, stop: Array) -> Floats:
-    """`values[start:stop].max()` for each range; 0 for an empty one.
+    """`values[start:stop].max()` for each range; 0 for an empty one."""
+    lengths = stop - start
+    if lengths.sum() > LONGEST_SCAN * len(values):
+        return _by_doubling(values, start, stop)
+    ends = np.array([start, stop]).T.ravel()
+    maxima = np.maximum.reduceat(np.concatenate([values, [0]]), ends)
+    return maxima[::2] * (lengths > 0)
 
-    Two runs whose length is a power of two cover any range. Only one length
-    is held at a time, which keeps memory linear.
-    """
-    maxima = np.zeros(len(start))
-    level = np.frexp(stop - start)[1].astype(np.int8)
-    # Two arrays take turns: fresh memory costs more than the comparisons.
-    runs, spare, length = values.copy(), np.empty_like(values), 1
+
+def _by_doubling(values: Floats, start: Array, stop: Array) -> Floats:
+    """Two runs whose length is a power of two cover any range."""
+    maxima, runs, length = np.zeros(len(start)), values, 1
+    level = np.frexp(stop - start)[1]
     for current in range(1, level.max() + 1):
-        here = np.flatnonzero(level == current)
+        here = (level == current).nonzero()[0]
         maxima[here] = np.maximum(runs[start[here]], runs[stop[here] - length])
-        earlier, later = runs[:-length], runs[length:]
-        runs, spare = np.maximum(earlier, later, out=spare[: len(later)]), runs
-        length *= 2
+        runs, length = np.maximum(runs[:-length], runs[length:]), 2 * length
     return maxima
 
 
-class Windows:
-    """The part of the search that every bound shares."""
+def best_in_window(
+    starts: Array, rate: Floats, gain: Floats, bound: float
+) -> Array:
+    """Each group's cut. Of equally good rules, the one approving most.
 
-    def __init__(self, cuts: Cuts, rate: Floats, gain: Floats) -> None:
-        self.gain, self.spans = gain, cuts.spans
-        # Each group's rates are in order already, which a stable sort uses.
-        order = np.argsort(rate, kind="stable")
-        is_new = np.append(True, np.diff(rate[order]) > 0)
-        self.edges = rate[order][is_new]
-        self.edge = np.empty(len(rate), np.intp)
-        self.edge[order] = is_new.cumsum() - 1
-        # Puts each group's events after those of the group before.
-        self.offset = cuts.group * (len(self.edges) + 1)
+    `starts` says where each group's cuts begin, and where the last ones end.
+    """
+    # Each group's rates are in order already, which a stable sort uses.
+    edges, width = np.sort(rate, kind="stable"), bound + ROUNDING
 
-    def best(self, bound: float) -> Array:
-        """Each group's cut. Of equally good rules, the one approving most."""
-        reach = np.searchsorted(self.edges, self.edges - (bound + ROUNDING))
-        enters, leaves = reach[self.edge], self.edge + 1
-        window = last_best(self._totals(enters, leaves))
-        inside = (enters <= window) & (window < leaves)
-        gain = np.where(inside, self.gain, -np.inf)
-        return np.array([s.start + last_best(gain[s]) for s in self.spans])
+    def reached(low: float, high: float) -> Array:
+        """The cuts in any window whose edge is from `low` to `high`."""
+        return (low <= rate) & (rate - width <= high)
 
-    def _totals(self, enters: Array, leaves: Array) -> Floats:
-        """Each window's best gain; -inf where some group has no cut in it."""
-        when = np.concatenate([enters, leaves])
-        keys = when.reshape(2, -1) + self.offset
-        order = np.argsort(keys, axis=None, kind="stable")
-        when = when[order]
-        # After each event, the group's cuts in the window are start:stop.
-        stop = np.cumsum(order < len(enters), dtype=np.int32)
-        start = np.arange(1, len(order) + 1, dtype=np.int32) - stop
-        del keys, order
+    totals = np.empty(len(edges))
+    # A part of the windows at a time, to save memory.
+    step = max(BLOCK, len(edges) // 16)
+    for part in (slice(i, i + step) for i in range(0, len(edges), step)):
+        (near,) = reached(edges[part][0], edges[part][-1]).nonzero()
+        totals[part] = _totals(
+            near.searchsorted(starts),
+            gain[near],
+            enters=edges[part].searchsorted(rate[near] - width),
+            leaves=edges[part].searchsorted(rate[near], "right"),
+        )
+    edge = edges[last_best(totals)]
+    gain = np.where(reached(edge, edge), gain, -np.inf)
+    return np.array([i + last_best(gain[i:j]) for i, j in pairwise(starts)])
 
-        def summed_over_groups(state: Array) -> Floats:
-            # A group's last event empties it, so the next starts from 0.
-            changes = np.bincount(when, np.diff(state, prepend=0))
-            return changes.cumsum()[:-1]
 
-        total = summed_over_groups(range_maxima(self.gain, start, stop))
-        present = summed_over_groups(stop > start)
-        return np.where(present == len(self.spans), total, -np.inf)
+def _totals(
+    starts: Array, gain: Floats, enters: Array, leaves: Array
+) -> Floats:
+    """Each window's best gain; -inf where some group has no cut in it.
+
+    A cut is in the windows `enters:leaves`.
+    """
+    n_cuts, n_groups = len(gain), len(starts) - 1
+    when = np.concatenate([enters, leaves])
+    # Puts each group's events after those of the group before.
+    offset = (starts[:-1] * (leaves.max() + 1)).repeat(
+        starts[1:] - starts[:-1]
+    )
+    order = (when.reshape(2, -1) + offset).argsort(axis=None, kind="stable")
+    when = when[order]
+    # After each event, the group's cuts in the window are start:stop.
+    stop = (order < n_cuts).cumsum()
+    start = np.arange(1, len(order) + 1) - stop
+
+    def summed_over_groups(state: Floats) -> Floats:
+        # A group's last event empties it, so the next starts from 0.
+        changes = state - np.concatenate([[0], state[:-1]])
+        return np.bincount(when, changes).cumsum()[:-1]
+
+    total = summed_over_groups(range_maxima(gain, start, stop))
+    present = summed_over_groups(stop > start)
+    return np.where(present == n_groups, total, -np.inf)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tracemalloc
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from scipy.optimize import linprog
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
+from fairnb.methods import binning, frontier, windows
 from fairnb.methods.frontier import (
     CRITERIA,
     largest_gap,
@@ -24,7 +26,6 @@ from fairnb.methods.frontier import (
     search_single_threshold,
     search_thresholds,
 )
-from fairnb.methods.windows import range_maxima
 
 PARITY, OPPORTUNITY, ODDS = CRITERIA
 LABELS = {"selection_rate": (0, 1), "tpr": (1,), "fpr": (0,)}
@@ -190,13 +191,78 @@ def test_single_threshold_matches_brute_force(case, objective):
     assert rule.gap == pytest.approx(float(reached))
 
 
+@pytest.mark.parametrize("longest_scan", [0, np.inf])
 @given(st.lists(st.integers(-9, 9), min_size=1, max_size=40))
-def test_range_maxima(values):
+def test_range_maxima(longest_scan, values):
     start, stop = np.triu_indices(len(values) + 1)
     expected = [
         max(values[i:j], default=0) for i, j in zip(start, stop, strict=True)
     ]
-    assert range_maxima(np.array(values), start, stop).tolist() == expected
+    with patch.object(windows, "LONGEST_SCAN", longest_scan):
+        found = windows.range_maxima(np.array(values), start, stop)
+    assert found.tolist() == expected
+
+
+def awkward(seed):
+    """Rows with ties, long tails, no signal or no noise, and odd weights."""
+    rng = np.random.default_rng(seed)
+    score, label, group = simulate(3000, rng.choice([2, 2, 3, 5]), seed)
+    label = [label, label, score > 0, rng.permutation(label)][seed % 4]
+    score = [score, score.round(1), score**7, score.clip(0, 1), -score]
+    weight = [None, rng.integers(3, size=3000), 10 ** rng.uniform(-9, 0, 3000)]
+    return (score[seed % 5], label, group), {
+        "weight": weight[seed % 3],
+        "objective": ["acc", "bacc", 0.8, 0, 1][rng.integers(5)],
+        "bounds": [rng.choice([0, 0.001, 0.02, 0.1, 0.4, 1])],
+    }
+
+
+@pytest.mark.parametrize("criterion", [PARITY, OPPORTUNITY])
+def test_the_shortcuts_change_no_threshold(criterion):
+    for seed in range(60):
+        rows, settings = awkward(seed)
+        settings |= {"criterion": criterion}
+        (listed,) = search_frontier(*rows, **settings)
+        with (
+            patch.object(binning, "FEWEST_ROWS", 0),
+            patch.object(windows, "BLOCK", 200),
+        ):
+            (binned,) = search_frontier(*rows, **settings)
+        with patch.object(frontier, "shortlist", lambda c, r, *_: r >= 0):
+            (plain,) = search_frontier(*rows, **settings)
+        assert (listed.thresholds == plain.thresholds).all()
+        assert (binned.thresholds == plain.thresholds).all()
+
+
+@pytest.mark.parametrize("criterion", [PARITY, ODDS])
+def test_bins_change_no_mixture(criterion):
+    for seed in range(30):
+        rows, settings = awkward(seed)
+        settings |= {"criterion": criterion, "randomize": True}
+        (plain,) = search_frontier(*rows, **settings)
+        with patch.object(binning, "FEWEST_ROWS", 0):
+            (binned,) = search_frontier(*rows, **settings)
+        table = binned.count(*rows, settings["weight"])
+        assert table == pytest.approx(binned.table, abs=1e-7)
+        if isinstance(settings["objective"], str):
+            assert binned.objective == pytest.approx(plain.objective)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_many_rows_in_little_memory(criterion):
+    rows = simulate(300_000, 2)
+    tracemalloc.start()
+    rule = search_thresholds(*rows, criterion=criterion, bound=0.02)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 80 * 300_000
+    assert rule.count(*rows) == pytest.approx(rule.table)
+
+
+def test_many_rows_and_a_group_with_no_weight():
+    rows = simulate(60_000, 3)
+    with pytest.raises(ValueError, match="Group 2 has no rows, or none"):
+        search_thresholds(*rows, bound=0.1, weight=1.0 * (rows[2] < 2))
 
 
 @pytest.mark.parametrize("bound", [0.004, 0.03, 0.2])
