@@ -10,6 +10,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 import fairnb
 
+from .reader import PHONE, PHONE_WIDTHS
+
 LONG = "Employed part time while enrolled in a course of further education"
 GROUPS = [
     f"{LONG} (evenings)",
@@ -67,16 +69,30 @@ def report(window, audit, tmp_path):
     return open_on
 
 
-def test_on_a_phone_no_word_leaves_its_cell_or_the_screen(report):
+# Cells that spill, or that break a word of ordinary length.
+CRAMPED = """cells => cells.filter((cell) => {
+  const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+  const range = new Range();
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/\\b\\w{2,12}\\b/g)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (range.getClientRects().length > 1) return true;
+    }
+  }
+  return cell.scrollWidth > cell.clientWidth
+    || cell.getBoundingClientRect().right > innerWidth;
+}).map((cell) => cell.textContent)"""
+
+
+@pytest.mark.parametrize("width", PHONE_WIDTHS)
+def test_on_a_phone_no_word_breaks_or_leaves_the_screen(report, width):
     page = report("phone")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    outside = page.locator("th, td").evaluate_all(
-        """cells => cells.filter((cell) =>
-            cell.scrollWidth > cell.clientWidth
-            || cell.getBoundingClientRect().right > 360
-        ).map((cell) => cell.textContent)"""
-    )
-    assert outside == []
+    page.set_viewport_size(PHONE | {"width": width})
+    whole = page.evaluate("document.documentElement.scrollWidth")
+    cramped = page.locator("th, td").evaluate_all(CRAMPED)
+    page.set_viewport_size(PHONE)
+    assert (whole, cramped) == (width, [])
     assert page.locator("td strong", has_text="clear").first.is_visible()
     assert page.locator("th", has_text="Lose approval").first.is_visible()
 
