@@ -50,6 +50,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from fairlearn.reductions import DemographicParity, ExponentiatedGradient
+from matplotlib.figure import Figure
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
@@ -152,16 +153,42 @@ def accuracy_against(model: str) -> pd.DataFrame:
 
 prices = -accuracy_against("baseline")
 COLORS = [plots.COLORS["group thresholds"], plots.COLORS["spd"]]
-names = {"aware": "may use the group", "blind": "may not use the group"}
-look = {"hue": "model", "palette": COLORS, "height": 3}
-marks = {"col": "learner", "markers": ["o", "s"], "dodge": 0.3, **look}
-grid = plots.intervals(prices.rename(index=names), "change", "data", **marks)
-grid.set_axis_labels("Points of accuracy lost to parity", "")
-plots.zero_line(grid.set_titles("With a {col_name} model"), vertical=True)
-alt = """Accuracy lost to equal approval rates, with 95% intervals. A rule that
-may use the group loses little on all five data sets. One that may not loses
-far more on COMPAS, and more on Adult."""
-plots.show(grid, alt=alt, name="blind")
+names = {"aware": "may use the group", "blind": "may not"}
+subjects = {
+    "COMPAS": "Rearrest, by race\n(COMPAS)",
+    "Adult": "Income, by sex\n(Adult)",
+    "German Credit": "Loans, by sex\n(German Credit)",
+    "LAW (first try)": "Bar exam, by race\n(LAW, first try)",
+    "Bank": "Sales, by age\n(Bank)",
+}
+shown = prices.loc["linear"].rename(index=names | subjects)
+order = list(subjects.values())
+# Narrow, for a phone: the front page and the README show this one.
+figure = Figure((4.2, 4.2), layout="constrained")
+ax = figure.subplots()
+look = {"hue": "model", "palette": COLORS}
+marks = {"markers": ["o", "s"], "dodge": 0.3, "order": order, **look}
+plots.intervals(shown, "change", "data", ax=ax, **marks)
+plots.zero_line(ax, vertical=True)
+ax.set(xlabel="Right decisions lost, per 100 people", ylabel="")
+ax.legend(title="The decision", loc="lower right", frameon=True)
+ax.locator_params("x", nbins=4)
+title = """Equal approval rates can cost far more
+when a person's group is off limits"""
+figure.suptitle(title, weight="bold")
+alt = """Accuracy that a linear model loses to equal approval rates, with 95%
+intervals. A rule that may use the group loses little on all five data sets.
+One that may not loses far more on COMPAS, and more on Adult."""
+plots.show(figure, alt=alt, name="blind")
+
+# %% [markdown]
+# Those are the linear model's prices, in points, with 95% intervals. Here they
+# are again, beside the boosted model's.
+
+# %% tags=["hide-input"]
+form = "{0.change:z.1f} ({0.high:z.1f} to {0.low:z.1f})".format
+written = prices.apply(form, axis=1).str.replace("-", "−")
+written.unstack("model").swaplevel().loc[list(subjects)]
 
 # %%
 aware, blind = (prices.change[:, :, name].unstack(0) for name in names)
@@ -192,6 +219,19 @@ say(
         "the learners agree": abs(blind.linear - blind.boosted)[DEAR] < 1.5,
         "two stay cheap": blind.max(axis=1)[["LAW (first try)", "Bank"]] < 1.5,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "blind",
+    f"""On COMPAS, parity costs {aware.linear.COMPAS:.1f} points of accuracy if
+    a decision may use the group, and **{compas.change:.1f}** if it may
+    not.""",
+    ax,
+    alt="""Accuracy lost to parity on five data sets. A rule that may not use
+    the group loses far more on COMPAS, and more on Adult.""",
+    title="",
+    xlabel="Points of accuracy lost, linear model",
 )
 
 # %% [markdown]
@@ -414,8 +454,8 @@ settings = product([0.3, 0.7], [0.7, 0.75, 0.8, 0.9, 0.99], range(5))
 worlds = pd.DataFrame(row for each in settings for row in world(*each))
 
 # %% tags=["hide-input"]
-marks = {"col": "start", "kind": "line", "errorbar": "sd", **look}
-grid = sns.relplot(worlds, x="auc", y="price", **marks)
+marks = {"col": "start", "kind": "line", "errorbar": "sd", "height": 3}
+grid = sns.relplot(worlds, x="auc", y="price", **marks, **look)
 grid.set_axis_labels("How well features reveal the group (AUC)", "Points lost")
 alt = """The simulated blind price falls toward the aware one as the group gets
 easier to predict. At one AUC, it is far higher with a larger head start."""

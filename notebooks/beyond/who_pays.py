@@ -272,6 +272,30 @@ unforced = paths.query("data == @pure and rule == 'parity' and step == 0")
 anew = start.privileged[pure] - 100 * unforced.privileged.mean()
 fall = -down.change
 
+# %% tags=["hide-input"]
+plots.slide(
+    "leveling-down",
+    f"""On {studies[0].title}, parity by a threshold for each group lowers the
+    privileged group's approval rate by **{fall[studies[0].title]:.0f}
+    points**.""",
+    grid.axes[0, 0],
+    alt="""As the gap is closed, the privileged group's approval rate falls
+    further than the other group's rises.""",
+    xlabel="Gap to close (%)",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "minimum-rate",
+    f"""A minimum rate lowers neither group. It approves
+    **{floor.unprivileged[studies[0].title]:.0f}%** of the unprivileged one, up
+    from {start.unprivileged[studies[0].title]:.0f}%.""",
+    grid.axes[1, 0],
+    alt="""As the floor is raised, the unprivileged group's approval rate
+    climbs toward the other's, which does not fall.""",
+    xlabel="Gap to close (%)",
+)
+
 # %%
 say(
     f"""
