@@ -319,6 +319,9 @@ def _alone(panel: Axes) -> Axes:
     ax.tick_params(labelleft=True, labelbottom=True)
     ax.xaxis.label.set_visible(True)
     ax.yaxis.label.set_visible(True)
+    if figure.get_suptitle():
+        # The slide has a headline of its own.
+        figure.suptitle("", visible=False)
     figure.set_size_inches(SLIDE_INCHES)
     return ax
 
