@@ -53,14 +53,14 @@ sphinx:
     html_title: fairnb
     html_static_path: [book/static]
     html_css_files: [fairnb.css]
-    # Sphinx fetches each result's page to quote it, which file:// forbids.
-    # book/static/search.js quotes them instead.
-    html_show_search_summary: false
     html_context:
       default_mode: auto
     html_theme_options:
       # Without this, the phone menu is dead and the search box is doubled.
       navbar_persistent: []
+      # The menu lists only pages. Without this, drawing it on each page
+      # copies every heading of the book, and then drops them.
+      collapse_navbar: true
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: a11y-high-contrast-dark
     # A local copy, so that the site asks nothing of any other host.

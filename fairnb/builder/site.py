@@ -23,7 +23,15 @@ _SITE_LIBRARIES = [
     "sphinx-book-theme",
     "sphinx-click",
 ]
-_JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
+_JUPYTER_BOOK = """
+import gc, sys
+# Sphinx keeps nearly all that it makes, so looking for garbage finds little.
+gc.set_threshold(200_000)
+# If it can, jsonschema compiles these grammars, which no notebook needs.
+sys.modules["rfc3987_syntax"] = None
+from jupyter_book.cli.main import main
+main()
+"""
 _STAMP = ".sources"
 
 
@@ -83,10 +91,11 @@ def _stamp(inputs: str, site: Path) -> bytes:
 
 
 def _package_digests() -> list[str]:
-    """The reference pages are drawn from the package's source."""
+    """The reference pages and the site's scripts come from the package."""
     return [
         digest(path.read_bytes())
-        for path in sorted(PACKAGE.rglob("*.py"))
+        for suffix in ("py", "js", "css", "html")
+        for path in sorted(PACKAGE.rglob(f"*.{suffix}"))
         if PACKED not in path.parents and path.is_file()
     ]
 

@@ -1,43 +1,62 @@
-"""A Sphinx extension: `#exercise-2` leads to an exercise, whatever its title.
+"""A Sphinx extension: a link lands on what it names.
 
-So does a link to the chapter whose text begins with "Exercise 2".
+`#exercise-2` leads to an exercise, whatever its title. So does a link to the
+chapter whose text begins with "Exercise 2".
 """
 
 import re
+from typing import Any
 
 from docutils import nodes
 from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
+from sphinx.transforms.post_transforms import SphinxPostTransform
 
 _EXERCISE = re.compile(r"exercises?\s+(\d+)\b", re.IGNORECASE)
+_STOPS = "This page stops here."
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("doctree-read", _name_exercises)
-    app.connect("doctree-read", _aim_at_exercises)
+    app.connect("doctree-read", _note_anchors)
+    app.add_post_transform(_AimLinks)
+    app.add_js_file("landing.js", loading_method="defer")
     return {"parallel_read_safe": True}
 
 
-def _anchor(node: nodes.Node) -> str | None:
+def _exercise(node: nodes.Node) -> str | None:
     found = _EXERCISE.match(node.astext())
     return f"exercise-{found[1]}" if found else None
 
 
-def _name_exercises(app: Sphinx, page: nodes.document) -> None:
+def _note_anchors(app: Sphinx, page: nodes.document) -> None:
+    notes = app.env.metadata[app.env.docname]
+    notes["stops"] = any(
+        words.astext() == _STOPS for words in page.findall(nodes.strong)
+    )
     # MyST checks a link's anchor against these.
-    slugs = app.env.metadata[app.env.docname].get("myst_slugs", {})
+    slugs = notes.setdefault("myst_slugs", {})
     for section in page.findall(nodes.section):
         title = section[0]
-        if (anchor := _anchor(title)) and anchor not in slugs:
+        if (anchor := _exercise(title)) and anchor not in slugs:
             section["ids"].append(anchor)
             slugs[anchor] = (section.line, anchor, title.astext())
 
 
-def _aim_at_exercises(_: Sphinx, page: nodes.document) -> None:
-    for link in page.findall(pending_xref):
-        if (
-            link.get("refdomain") == "doc"
-            and link["reftargetid"] in (None, "exercises")
-            and (anchor := _anchor(link))
-        ):
-            link["reftargetid"] = anchor
+class _AimLinks(SphinxPostTransform):
+    # Before MyST resolves them.
+    default_priority = 8
+
+    def run(self, **_: Any) -> None:
+        for link in self.document.findall(pending_xref):
+            if link["reftype"] == "myst" and link.get("refdomain") == "doc":
+                link["reftargetid"] = self._anchor(link)
+
+    def _anchor(self, link: pending_xref) -> str | None:
+        notes = self.env.metadata.get(link["reftarget"], {})
+        slugs, given = notes.get("myst_slugs", {}), link["reftargetid"]
+        if given in (None, "exercises") and _exercise(link) in slugs:
+            return _exercise(link)
+        # A chapter that lacks an optional library has lost its later sections.
+        if notes.get("stops") and given not in slugs:
+            return None
+        return given
