@@ -94,7 +94,7 @@ def _package_digests() -> list[str]:
     """The reference pages and the site's scripts come from the package."""
     return [
         digest(path.read_bytes())
-        for suffix in ("py", "js", "css", "html")
+        for suffix in ("py", "js", "css")
         for path in sorted(PACKAGE.rglob(f"*.{suffix}"))
         if PACKED not in path.parents and path.is_file()
     ]

@@ -32,7 +32,8 @@ def test_the_menu_leads_to_a_page_and_search_to_a_chapter(visit, view):
     page.wait_for_load_state()
 
     results = search_for(page, "calibrated")
-    result = results.filter(has=page.locator(f"a[href='{CHAPTER}']")).first
+    section = page.locator(f"a[href^='{CHAPTER}#']")
+    result = results.filter(has=section).first
     expect(result.locator(".context")).to_contain_text(re.compile("alibrat"))
     expect(result.get_by_role("link")).to_be_visible()
 
@@ -40,7 +41,7 @@ def test_the_menu_leads_to_a_page_and_search_to_a_chapter(visit, view):
 def test_search_quotes_its_results_from_a_folder_too(visit):
     page = visit("book/references.html", from_file=True)
     first = search_for(page, "Uniform Guidelines").first
-    expect(first.locator(".highlighted").first).to_have_text(
+    expect(first.locator("mark").first).to_have_text(
         re.compile("uniform|guideline", re.IGNORECASE)
     )
     first.get_by_role("link").click()
@@ -53,7 +54,7 @@ def test_a_search_for_nothing_in_the_book_says_so(visit):
 
 
 def test_a_page_without_a_figure_loads_none_of_their_scripts(site):
-    ours = re.compile(r"_static/(?:figures/|paragraphs\.js)")
+    ours = re.compile(r"_static/(?:figures/|search/)")
     for path in (site / "notebooks").rglob("*.html"):
         text = path.read_text(encoding="utf-8")
         assert bool(ours.search(text)) == ("<div data-figure" in text), path

@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from sphinx.application import Sphinx
     from sphinx.config import Config
 
-FOLDER = Path(__file__).parent
 _NAMES = [
     "abridged",
     "anchors",
@@ -22,11 +21,10 @@ _NAMES = [
 def setup(app: "Sphinx") -> dict[str, bool]:
     for name in _NAMES:
         app.setup_extension(f"{__name__}.{name}")
-    app.connect("config-inited", _add_folders)
+    app.connect("config-inited", _add_static)
     app.add_css_file("links.css")
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
-def _add_folders(_: "Sphinx", config: "Config") -> None:
-    config.html_static_path.append(str(FOLDER / "static"))
-    config.templates_path.append(str(FOLDER / "templates"))
+def _add_static(_: "Sphinx", config: "Config") -> None:
+    config.html_static_path.append(str(Path(__file__).with_name("static")))

@@ -9,7 +9,7 @@ from docutils.utils.math.math2html import math2html
 # Most of a page's tags only color its code, and would take seconds to parse.
 _COLORED = re.compile(r'<span class="[a-z][a-z0-9]?">([^<]*)</span>')
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_PASSAGES = ["p", "tr", "pre", "li"]
+_PASSAGES = ["p", "tr", "pre", "li", *_HEADINGS]
 
 
 class Place(TypedDict):
@@ -19,7 +19,8 @@ class Place(TypedDict):
     names: list[str]
     is_term: bool
     prose: list[str]
-    code: list[str]
+    # Lines of code and rows of tables, which make poorer quotes.
+    rest: list[str]
 
 
 def places(body: str) -> list[Place]:
@@ -40,8 +41,8 @@ def places(body: str) -> list[Place]:
 
 def _gather(parent: Tag, place: Place, found: list[Place]) -> None:
     for tag in parent.find_all(recursive=False):
-        if tag.name in _HEADINGS:
-            place = _place(str(parent.get("id", "")), [_text(tag)])
+        if tag.name in _HEADINGS and parent.has_attr("id"):
+            place = _place(str(parent["id"]), [_text(tag)])
             found.append(place)
         elif tag.name == "dt" and tag.has_attr("id"):
             name = _text(tag.find(class_="sig-name") or tag)
@@ -54,14 +55,14 @@ def _gather(parent: Tag, place: Place, found: list[Place]) -> None:
                 found.append(place)
         elif tag.name not in _PASSAGES:
             _gather(tag, place, found)
-        elif tag.name == "pre":
-            place["code"].append(_text(tag))
+        elif tag.name in ("pre", "tr"):
+            place["rest"].append(_text(tag))
         else:
             place["prose"].append(_text(tag))
 
 
 def _place(anchor: str, names: list[str]) -> Place:
-    return Place(anchor=anchor, names=names, is_term=False, prose=[], code=[])
+    return Place(anchor=anchor, names=names, is_term=False, prose=[], rest=[])
 
 
 def _text(tag: Tag) -> str:

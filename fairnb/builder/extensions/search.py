@@ -15,6 +15,7 @@ from sphinx.application import Sphinx
 from fairnb.builder.extensions.passages import Place, places
 
 _SCRIPTS = ["minisearch", "pages", "words", "ranking", "results"]
+_OWN = ["searchindex.js", "_static/searchtools.js", "_static/language_data.js"]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -38,14 +39,22 @@ def setup(app: Sphinx) -> dict[str, bool]:
         script.parent.mkdir(parents=True, exist_ok=True)
         text = json.dumps(pages, separators=(",", ":"))
         script.write_text(f"const PAGES = {text};\n", encoding="utf-8")
-        yield "search", {}, "results.html"
+        yield "search", {}, "search.html"
 
     app.connect("builder-inited", _drop_own_index)
     app.connect("html-page-context", read)
     app.connect("html-collect-pages", write)
+    app.connect("build-finished", _empty_own_scripts)
     # Another process could not add to `pages`.
     return {"parallel_read_safe": True, "parallel_write_safe": False}
 
 
 def _drop_own_index(app: Sphinx) -> None:
     app.builder.search = False  # type: ignore[attr-defined]
+
+
+def _empty_own_scripts(app: Sphinx, error: Exception | None) -> None:
+    """The theme asks for Sphinx's search on every page."""
+    if not error and app.builder.format == "html":
+        for name in _OWN:
+            (app.outdir / name).write_bytes(b"")

@@ -1,7 +1,7 @@
 """A Sphinx extension: a term's first use in a chapter leads to the glossary.
 
-It acts on a glossary whose front matter lists its `everyday` terms. Those are
-left alone, since a chapter may well mean them in their ordinary sense.
+It acts on a glossary whose front matter lists `everyday` words and phrases.
+Those are left alone, since a chapter may mean them in their ordinary sense.
 """
 
 import re
@@ -28,13 +28,12 @@ def _link_first_uses(app: Sphinx, page: nodes.document, name: str) -> None:
     if not entries or not str(app.env.doc2path(name)).endswith(".ipynb"):
         return
     pattern = _any_of(list(entries))
-    by_key = {_key(term): entry for term, entry in entries.items()}
     linked = set()
 
     def with_links(text: str) -> Iterator[nodes.Node]:
         done = 0
         for use in pattern.finditer(text):
-            if (entry := by_key[_key(use[1])]) not in linked:
+            if (entry := entries.get(_key(use[1]))) and entry not in linked:
                 linked.add(entry)
                 words = nodes.Text(use[0])
                 link = make_refnode(app.builder, name, *entry, words)
@@ -73,17 +72,17 @@ def _prose(page: nodes.document) -> Iterator[nodes.paragraph]:
 
 
 @cache
-def _entries(env: BuildEnvironment) -> dict[str, Entry]:
-    """By name, and by the abbreviation in parentheses after it."""
-    entries = {}
+def _entries(env: BuildEnvironment) -> dict[str, Entry | None]:
+    """By name and by abbreviation. Everyday words have none."""
+    entries: dict[str, Entry | None] = {}
+    everyday = ""
     for term, _, kind, page, anchor, _ in env.get_domain("std").get_objects():
         if kind == "term" and "everyday" in env.metadata[page]:
-            listed = env.metadata[page]["everyday"].split(",")
-            everyday = {_key(words.strip()) for words in listed}
+            everyday = env.metadata[page]["everyday"]
             for name in term.removesuffix(")").split(" ("):
-                if _key(name) not in everyday:
-                    entries[name] = (page, anchor)
-    return entries
+                entries[_key(name)] = (page, anchor)
+    listed = filter(None, map(_key, everyday.split(",")))
+    return entries | dict.fromkeys(listed)
 
 
 def _any_of(terms: list[str]) -> re.Pattern[str]:
@@ -91,10 +90,11 @@ def _any_of(terms: list[str]) -> re.Pattern[str]:
     choices = []
     for term in sorted(terms, key=len, reverse=True):
         words = re.escape(term).replace(r"\ ", r"\s+").replace("'", "['’]")
-        # LAW is a data set, and law is not.
         choices.append(words if term.isupper() else f"(?i:{words})")
     return re.compile(rf"(?<![\w-])({'|'.join(choices)})s?(?![\w-])")
 
 
 def _key(term: str) -> str:
-    return " ".join(term.lower().replace("’", "'").split())
+    """Case counts only in abbreviations: LAW is a data set, and law is not."""
+    words = " ".join(term.replace("’", "'").split())
+    return words if words.isupper() else words.lower()

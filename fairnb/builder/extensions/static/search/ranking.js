@@ -13,8 +13,8 @@ const passages = Object.entries(PAGES).flatMap(([address, places]) =>
     // A heading with nothing under it can be found too.
     const prose = place.prose.length ? place.prose : [""];
     return [
-      ...prose.map((text) => ({ ...shared, text, isCode: false })),
-      ...place.code.map((text) => ({ ...shared, text, isCode: true })),
+      ...prose.map((text) => ({ ...shared, text, isProse: true })),
+      ...place.rest.map((text) => ({ ...shared, text, isProse: false })),
     ];
   }),
 );
@@ -27,21 +27,22 @@ const index = new MiniSearch({
 });
 index.addAll(passages.map((passage, id) => ({ id, ...passage })));
 
+const spaced = (words) => ` ${words.join(" ")} `;
+const holds = (text, phrase) => spaced(wordsOf(text)).includes(spaced(phrase));
+
 // MiniSearch knows nothing of the order of words. These come before its score.
-function merits({ place, title, text, isCode }, words) {
-  const spaced = (list) => ` ${list.join(" ")} `;
-  const phrase = spaced(words);
-  const holdsPhrase = (text) => spaced(wordsOf(text)).includes(phrase);
+function merits({ place, title, text, isProse }, words) {
   // "Accuracy (ACC)" goes by either part, or by both.
   const names = place.names.flatMap((name) => [name, ...name.split("(")]);
-  const isNamed = names.some((name) => spaced(wordsOf(name)) === phrase);
+  const isNamed = names.some((name) => spaced(wordsOf(name)) === spaced(words));
   return [
     place.is_term && isNamed,
+    place.is_term && holds(title, words),
     isNamed,
-    holdsPhrase(title),
-    holdsPhrase(text) && !isCode,
-    holdsPhrase(text),
-    !isCode,
+    holds(title, words),
+    holds(text, words) && isProse,
+    holds(text, words),
+    isProse,
   ].reduce((rank, merit) => 2 * rank + merit, 0);
 }
 
@@ -59,7 +60,10 @@ function find(query) {
     .sort((a, b) => b.rank - a.rank);
   const best = new Map();
   for (const hit of ranked) {
-    if (!best.has(hit.place)) best.set(hit.place, hit);
+    if (best.has(hit.place)) continue;
+    // Where only the title has the phrase, the opening says what it is about.
+    const byTitle = holds(hit.title, hit.words) && !holds(hit.text, hit.words);
+    best.set(hit.place, byTitle ? { ...hit, text: hit.place.prose[0] ?? "" } : hit);
   }
   return { exact, hits: [...best.values()] };
 }

@@ -42,7 +42,11 @@ function quote({ text, words, place }) {
 function listed(hit) {
   const link = element("a", { href: hit.address }, hit.title);
   const page = element("small", {}, hit.page === hit.title ? "" : hit.page);
-  return element("li", {}, link, " ", page, quote(hit));
+  const context = quote(hit);
+  // Sphinx marks these on the next page, even inside longer words.
+  const marked = [...context.children].map((mark) => mark.textContent).filter((word) => word.length > 2);
+  link.onclick = () => localStorage.setItem("sphinx_highlight_terms", [...new Set(marked)].join(" "));
+  return element("li", {}, link, " ", page, context);
 }
 
 function summary({ exact, hits }) {
