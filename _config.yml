@@ -53,6 +53,7 @@ sphinx:
     html_title: fairnb
     html_static_path: [book/static]
     html_css_files: [fairnb.css]
+    html_js_files: [[fairnb.js, {defer: defer}]]
     html_context:
       default_mode: auto
     html_theme_options:

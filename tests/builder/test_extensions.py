@@ -49,6 +49,7 @@ Simpson's paradox
 - [b](one.ipynb#exercise-1-a-higher-line)
 - [Exercise 1: Any title](one.ipynb)
 - [Exercise 9](one.ipynb)
+- [Table 7](one.ipynb)
 - [c](short.ipynb#cut-off)
 """
 CHAPTER = """# One
@@ -70,6 +71,8 @@ Prevalence
 
 The base rate gap, two **base
 rates**, a base rate, BR, LAW, equal chance and Simpson's paradox.
+
+### Table 7: Weights
 
 ### Exercise 1: A higher line
 
@@ -113,6 +116,7 @@ def test_a_link_names_an_anchor_that_is_there(built):
         "one.html#exercise-1-a-higher-line",
         "one.html#exercise-1",
         "one.html",
+        "one.html#table-7",
         "short.html",
     ]
     assert read(built / "one.html").find(id="exercise-1")
@@ -138,10 +142,10 @@ def test_search_reads_each_entry_and_section_of_the_built_pages(built):
     script = (built / "_static/search/pages.js").read_text()
     pages = json.loads(re.search(r"{.*}", script)[0])
     _, gap, rate, *_ = pages["glossary.html"]
-    assert "".join(gap["prose"][0].split()) == "Adifference,y\u0302⟂S."
+    assert "".join(gap["prose"][0].split()) == "Adifference,ŷ⟂S."
     assert rate["names"] == ["Base rate (BR)", "Prevalence"]
     assert rate["prose"] == ["A share."]
-    _, section, exercise = pages["one.html"]
+    _, section, _, exercise = pages["one.html"]
     assert section["rest"] == ["Base rate", "Prevalence"]
     assert exercise["anchor"] == "exercise-1-a-higher-line"
     assert exercise["prose"] == ["Try it."]

@@ -1,7 +1,8 @@
 """A Sphinx extension: a link lands on what it names.
 
 `#exercise-2` leads to an exercise, whatever its title. So does a link to the
-chapter whose text begins with "Exercise 2".
+chapter whose text begins with "Exercise 2". The same goes for a heading that
+begins with "Table 7" or "Figure 3".
 """
 
 import re
@@ -12,7 +13,7 @@ from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-_EXERCISE = re.compile(r"exercises?\s+(\d+)\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"(exercise|table|figure)s?\s+(\d+)\b", re.IGNORECASE)
 _STOPS = "This page stops here."
 
 
@@ -23,9 +24,9 @@ def setup(app: Sphinx) -> dict[str, bool]:
     return {"parallel_read_safe": True}
 
 
-def _exercise(node: nodes.Node) -> str | None:
-    found = _EXERCISE.match(node.astext())
-    return f"exercise-{found[1]}" if found else None
+def _named(node: nodes.Node) -> str | None:
+    found = _NUMBERED.match(node.astext())
+    return f"{found[1].lower()}-{found[2]}" if found else None
 
 
 def _note_anchors(app: Sphinx, page: nodes.document) -> None:
@@ -37,7 +38,7 @@ def _note_anchors(app: Sphinx, page: nodes.document) -> None:
     slugs = notes.setdefault("myst_slugs", {})
     for section in page.findall(nodes.section):
         title = section[0]
-        if (anchor := _exercise(title)) and anchor not in slugs:
+        if (anchor := _named(title)) and anchor not in slugs:
             section["ids"].append(anchor)
             slugs[anchor] = (section.line, anchor, title.astext())
 
@@ -54,8 +55,8 @@ class _AimLinks(SphinxPostTransform):
     def _anchor(self, link: pending_xref) -> str | None:
         notes = self.env.metadata.get(link["reftarget"], {})
         slugs, given = notes.get("myst_slugs", {}), link["reftargetid"]
-        if given in (None, "exercises") and _exercise(link) in slugs:
-            return _exercise(link)
+        if given in (None, "exercises") and _named(link) in slugs:
+            return _named(link)
         # A chapter that lacks an optional library has lost its later sections.
         if notes.get("stops") and given not in slugs:
             return None

@@ -28,7 +28,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
         context: dict[str, Any],
         tree: document | None,
     ) -> None:
-        if tree is not None:
+        # A deck of slides only repeats the chapters.
+        if tree is not None and "<div data-slides" not in context["body"]:
             pages[app.builder.get_target_uri(page)] = places(context["body"])
         elif page == "search":
             for name in _SCRIPTS:
