@@ -189,15 +189,20 @@ class Check:
     ) -> None:
         """Accept any of `options`, and say after "Right." what `happened`.
 
-        `about` names what was predicted, such as "the ratio".
+        `about` names what was predicted, such as "the ratio". If `happened`
+        is a set, the guess may be any number of the options.
         """
-        options = list(options)
-        guess = self.option(guess, options)
-        happened = answers.option(happened, options)
+        if isinstance(happened, set):
+            guess, happened = (
+                ", ".join(sorted(map(str, chosen))) or "none"
+                for chosen in (self.options(guess, options), happened)
+            )
+        else:
+            guess = self.option(guess, options)
         ending = (
             "and so it turned out."
-            if guess == happened
-            else f"and the result is “{happened}”. Keep your prediction, and "
+            if key(guess) == key(happened)
+            else f"but the result is “{happened}”. Keep your prediction, and "
             "say what it overlooked."
         )
         self._predictions.append(
@@ -273,7 +278,7 @@ class Check:
             elif wrong.scale > right.scale or right.distance < _EXACT:
                 continue
             elif (
-                _has_decimals(right.numbers, 2).all()
+                _is_rounded(wrong.numbers, wrong.target)
                 and wrong.distance > _EXACT
                 and not np.allclose(wrong.target, right.target)
             ):
@@ -336,6 +341,12 @@ def _has_decimals(numbers: np.ndarray, most: int) -> np.ndarray:
     return np.asarray(np.isclose(numbers, numbers.round(most), 0, _EXACT))
 
 
+def _is_rounded(numbers: np.ndarray, exact: np.ndarray) -> bool:
+    return any(
+        np.allclose(numbers, exact.round(n), 0, _EXACT) for n in range(3)
+    )
+
+
 def _match(
     given: np.ndarray, target: Any, within: float | None, share: bool
 ) -> _Match | None:
@@ -380,6 +391,6 @@ def _trouble(
         return "{name} is 100 times too small. Is it a share, not points?"
     if np.allclose(given / 100, wanted, rtol=0.02, atol=0) and not share:
         return "{name} is 100 times too large. Check its units."
-    if any(np.allclose(given, wanted.round(n), 0, _EXACT) for n in (0, 1, 2)):
+    if _is_rounded(given, wanted):
         return _ROUNDED
     return "{hint}"

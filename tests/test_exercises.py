@@ -312,7 +312,7 @@ def test_naming_every_option_is_no_choice():
     ("guess", "words"),
     [
         ("Grows", "**Right.** For it you predicted “grows”, and so it"),
-        ("shrinks", "“shrinks”, and the result is “grows”. Keep your"),
+        ("shrinks", "“shrinks”, but the result is “grows”. Keep your"),
         ("up", "Choose from"),
     ],
 )
@@ -321,6 +321,13 @@ def test_a_prediction_is_kept_and_credited(guess, words):
         check.predicted(guess, ["grows", "shrinks"], "grows", "it")
     assert words in check.message
     assert (check.outcome == "right") == (guess != "up")
+
+
+def test_a_prediction_may_name_several_options():
+    told = checked("predicted", ["B", "a"], "abc", {"a", "b"}, "it").message
+    assert "“a, b”, and so it turned out" in told
+    told = checked("predicted", [], "abc", {"a"}, "it").message
+    assert "“none”, but the result is “a”" in told
 
 
 def test_what_happened_is_not_told_until_the_work_is_right():

@@ -6,6 +6,7 @@ These are extra cells in the chapter's own run, so nothing runs twice.
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
+from textwrap import shorten
 
 from nbformat import NotebookNode
 
@@ -58,7 +59,7 @@ def faults(executed: NotebookNode) -> Iterator[str]:
             if (role := teaching.role(cell)) in _EXPECTED:
                 tried, which = role, ""
                 if role != STARTER and ADDED in tags(cell):
-                    which = f" ({' '.join(cell.source.split())[:70]})"
+                    which = f" `{shorten(cell.source, 70)}`"
             elif role == CHECK:
                 expected, duty = _EXPECTED[tried]
                 said = _said(cell)
