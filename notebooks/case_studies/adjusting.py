@@ -100,6 +100,27 @@ say(
     check={"the gap reverses": pooled.Female - pooled.Male < 0 < lead},
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "who-applied",
+    f"""With the same mix of departments, Berkeley would admit
+    **{weighted.Female:.0%}** of women and {weighted.Male:.0%} of men.""",
+    right,
+    alt="""Applicants to six departments, by sex. Many men applied to A and B,
+    and very few women.""",
+    ylabel="Department",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "who-got-in",
+    f"""Over all six departments, **{pooled.Female:.0%}** of women were
+    admitted, and {pooled.Male:.0%} of men.""",
+    left,
+    alt="""Women and men are admitted at similar rates in each department but
+    A, which favors women. A and B admit the most.""",
+)
+
 # %% [markdown]
 # Such a reversal is called **Simpson's paradox**. Both sums are correct.
 #
@@ -189,6 +210,14 @@ say(
         "the controls shrink the gap": chosen.gap < every.gap[0],
         "every interval is above zero": every.low > 0,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "boston",
+    f"""Black applicants were denied {every.gap[0]:.0f} points more often than
+    white ones. Adjusting for their finances leaves **{chosen.gap:.0f}
+    points**.""",
 )
 
 # %% [markdown]
@@ -469,11 +498,21 @@ gaps = {"physics": ..., "history": ..., "overall": ...}  # as shares
 # %% tags=["check"]
 with Check("Which of the three graphs is this?") as check:
     check.answered(gaps)
-    check.close(gaps["overall"], 0, "Overall, who is admitted of each 100?")
+    admitted = pd.DataFrame(
+        {"women": [15, 35, 50], "men": [40, 10, 50]},
+        ["physics", "history", "overall"],
+    )
+    admitted_share = admitted / np.array([[20, 80], [80, 20], [100, 100]])
+    check.avoids(
+        gaps,
+        (admitted.women - admitted.men) / 100,
+        "Divide by those who applied to that department, not by 100.",
+    )
     check.close(
-        [gaps["physics"], gaps["history"]],
-        [0.25, -0.0625],
-        "Divide a department's strong women by all its women. Then the men.",
+        gaps,
+        admitted_share.women - admitted_share.men,
+        "In a department, divide its strong women by all its women, and then "
+        "the men. Overall, count who is admitted of each 100.",
     )
 
 # %% tags=["solution"]

@@ -243,6 +243,18 @@ say(
     check={"the curve rises before it falls": 0.05 < best < too_many.min()},
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "day-after",
+    f"""In this model, parity moves the group's mean score by
+    **{moved.Parity:+.0f} points**, and equal opportunity by
+    {moved["Equal opportunity"]:+.0f}.""",
+    ax,
+    alt="""As more of the Black group gets a loan, the change in its mean score
+    rises to a low peak, then falls far below zero. Three rules are points on
+    the curve.""",
+)
+
 # %% [markdown]
 # The first loans go to people who nearly always repay. Later ones go to people
 # who are likely to default, and the gains are used up. Parity knows nothing of
@@ -407,17 +419,17 @@ matching_loss = ...
 # %% tags=["check"]
 with Check("Now compare that with a loss of 4.") as check:
     check.answered(neutral_chance, matching_loss)
+    rise, fall = 75, 150
     check.close(
-        75 * neutral_chance,
-        150 * (1 - neutral_chance),
+        neutral_chance,
+        fall / (rise + fall),
         "The expected rise must equal the expected fall.",
-        within=1,
     )
     check.close(
-        matching_loss * (1 - neutral_chance),
-        neutral_chance,
+        matching_loss,
+        fall / rise,
         "The bank gains 1 if the loan is repaid, and loses `loss` if not.",
-        within=0.02,
+        within=0.05,
     )
 
 # %% tags=["solution"]

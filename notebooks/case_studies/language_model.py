@@ -227,6 +227,17 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "names-ranked",
+    f"""With the name first, a Black name costs **{first.gap:.1f} places** of
+    {len(names)}. With it last, no clear gap shows.""",
+    ax,
+    alt="""The names in order of their mean place. White names fill most of the
+    better half, and Black names most of the worse.""",
+    title="",
+)
+
 # %% [markdown]
 # If only the top of the pile is read, that first gap is a **harm of
 # allocation**: someone loses a chance at a job. But it rests on the template.

@@ -78,6 +78,13 @@ say(
 )
 
 # %% tags=["hide-input"]
+plots.slide(
+    "callbacks",
+    f"""One call took about {1 / callbacks.white:.0f} résumés with a white
+    name, and about **{1 / callbacks.black:.0f}** with a Black name.""",
+)
+
+# %% tags=["hide-input"]
 names = by_name.reset_index().sort_values("mean", ascending=False)
 figure, (axes,) = plots.grid(1, 2, height=4.0, sharex=True)
 sides = {"white": "privileged", "black": "unprivileged"}
@@ -260,6 +267,14 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "archives",
+    f"""The experiment finds a gap in callbacks of **{true.points.five:+.1f}
+    points**. Two archives that we rigged from the same answers give
+    {wide.points.five:+.1f} and {narrow.points.five:+.1f}.""",
+)
+
 # %% [markdown]
 # The same employers look much worse in one archive, and show no clear gap in
 # the other. We rigged both, of course. But an auditor who is handed one cannot
@@ -383,11 +398,19 @@ name_error = ...  # the gap's standard error, in points
 with Check("Is the gap still more than twice its error?") as check:
     check.answered(name_error)
     check.avoids(name_error, gap.error, "That error is clustered by ad.")
+    check.avoids(name_error, plain_gap.error, "That counts every résumé.")
+    # Clustering by name is right, and so is comparing the names' own rates.
+    errors = [
+        estimate(resumes, cluster="firstname")["error"],
+        100 * np.hypot(*by_name["mean"].groupby("race").sem()),
+    ]
+    yours = check.numbers(name_error)
     check.close(
         name_error,
-        estimate(resumes, cluster="firstname")["error"],
+        min(errors, key=lambda error: abs(error - yours)),
         "Give `estimate` another column to cluster by, and take its error.",
         within=0.005,
+        share=False,
     )
 
 # %% tags=["solution"]
@@ -417,12 +440,13 @@ repaired = ...  # Black minus white, in points
 with Check("How would a real auditor know that this was the one?") as check:
     check.answered(repaired)
     line = smf.ols("called ~ special_skills + black", black_skilled).fit()
-    check.avoids(repaired, narrow.points.none, "Add the control.")
+    check.avoids(repaired, narrow.points.none, "Add the control.", within=0.05)
     check.close(
         repaired,
         100 * line.params.black,
         "Use the rows of `black_skilled`, and one control in the formula.",
-        within=0.01,
+        within=0.05,
+        share=False,
     )
 
 # %% tags=["solution"]

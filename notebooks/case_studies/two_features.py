@@ -168,6 +168,18 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "card",
+    f"""Age and priors are right about **{simple.acc.mean():.0%}** of new
+    people, and COMPAS about {secret.acc.mean():.0%}.""",
+    ax,
+    alt="""Defendants by age and prior offenses. COMPAS mostly flags the young
+    and those with many priors, and the line of the model runs along the edge
+    of that region.""",
+    ylabel="Prior offenses",
+)
+
 # %% [markdown]
 # The headline holds. On these records, secrecy buys no accuracy.
 #
@@ -420,20 +432,22 @@ priors_at_40 = ...  # a whole number
 with Check("Could a defendant check that by hand?") as check:
     check.answered(years_per_prior, priors_at_40)
     check.close(
-        card.decision_function([[40 + years_per_prior, 1]]),
-        card.decision_function([[40, 0]]),
+        years_per_prior,
+        per_prior / -per_year,
         "Adding that many years and one prior must leave the sum as it was.",
-        within=0.005,
+        within=0.05,
+        share=False,
     )
-    check.that(priors_at_40 % 1 == 0, "Priors come in whole numbers.")
+    count = check.numbers(priors_at_40)
+    check.that(count % 1 == 0, "Priors come in whole numbers.")
     check.that(
-        card.predict([[40, priors_at_40 - 1], [40, priors_at_40]]) == [0, 1],
+        count == card.predict([[40, n] for n in range(100)]).argmax(),
         "A chance of one half is log-odds of 0. Find the first count above.",
     )
 
 # %% tags=["solution"]
 years_per_prior = -per_prior / per_year
-priors_at_40 = int(-(intercept + 40 * per_year) // per_prior) + 1
+priors_at_40 = max(0, int(-(intercept + 40 * per_year) // per_prior) + 1)
 print(f"{years_per_prior:.1f} years, and {priors_at_40} priors")
 
 # %% [markdown] tags=["solution"]
@@ -444,8 +458,9 @@ print(f"{years_per_prior:.1f} years, and {priors_at_40} priors")
 # ### Exercise 2: Would one feature do?
 #
 # The {term}`AUC` compares rankings, and needs no cut. Use `roc_auc_score` on
-# all the rows, to see how well the COMPAS score, priors alone and age alone
-# each rank people by their risk of rearrest.
+# all the rows, to see how well the COMPAS score (`decile_score`),
+# `priors_count` alone and `age` alone each rank people by their risk of
+# rearrest.
 
 # %% tags=["starter"]
 auc = {"compas": ..., "priors": ..., "age": ...}
@@ -453,22 +468,24 @@ auc = {"compas": ..., "priors": ..., "age": ...}
 # %% tags=["check"]
 with Check("How much of the way from 0.5 does one feature get?") as check:
     check.answered(auc)
-    check.that(
-        auc["age"] > 0.5, "Who is at higher risk, the old or the young?"
-    )
-    columns = {"compas": "decile_score", "priors": "priors", "age": "age"}
+    columns = {
+        "compas": "decile_score",
+        "priors": "priors_count",
+        "age": "age",
+    }
     raw = {k: roc_auc_score(rearrested, people[c]) for k, c in columns.items()}
+    check.avoids(auc, raw, "Who is at higher risk, the old or the young?")
     check.close(
         auc,
         raw | {"age": 1 - raw["age"]},
-        "Rank by the whole score of 1 to 10, and by the count of priors.",
-        within=0.005,
+        "Rank by the whole score of 1 to 10, by the count of priors, and by "
+        "age in years, so that the higher risk comes out higher.",
     )
 
 # %% tags=["solution"]
 auc = {
     "compas": roc_auc_score(rearrested, people.decile_score),
-    "priors": roc_auc_score(rearrested, people.priors),
+    "priors": roc_auc_score(rearrested, people.priors_count),
     "age": roc_auc_score(rearrested, -people.age),
 }
 pd.Series(auc).round(3)

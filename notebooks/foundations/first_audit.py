@@ -230,6 +230,31 @@ plots.show(
     name="two-readings",
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "wrongly-flagged",
+    f"""**{wrongly_flagged.Black:.0%}** of Black defendants who were not
+    rearrested had been flagged, and {wrongly_flagged.White:.0%} of white
+    ones.""",
+    grid.axes.flat[0],
+    alt="""The share flagged among those not rearrested is far higher for Black
+    defendants than for white ones. The intervals are far apart.""",
+    title="Of those not rearrested, how many were flagged?",
+    xlabel="Percent of defendants, with 95% interval",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "flags-come-true",
+    f"""A flag came true for **{if_flagged.Black:.0%}** of Black defendants,
+    and for {if_flagged.White:.0%} of white ones.""",
+    grid.axes.flat[2],
+    alt="""The share rearrested among those flagged is nearly the same for
+    Black and white defendants, and a little higher for the first.""",
+    title="Of those flagged, how many were rearrested?",
+    xlabel="Percent of defendants, with 95% interval",
+)
+
 # %% [markdown]
 # Could the gaps be chance? `fairnb.evaluate` subtracts one group's rates from
 # the other's, and puts an interval on each difference. It calls the gap of the
@@ -311,6 +336,27 @@ say(
         "the curves climb together": apart < 0.05,
         "more Black defendants are rearrested, and flagged": black > white,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "score-means",
+    f"""At the same score, the two groups are on average **{100 * apart:.0f}
+    points** apart.""",
+    left,
+    alt="""The share rearrested climbs with the COMPAS score along nearly the
+    same path for Black and white defendants.""",
+    ylabel="Share rearrested",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "score-spread",
+    f"""**{black.flagged:.0%}** of Black defendants were flagged, and
+    {white.flagged:.0%} of white ones.""",
+    right,
+    alt="""Black defendants are spread about evenly over the ten scores, while
+    white defendants crowd into the lowest.""",
 )
 
 # %% [markdown]
@@ -405,7 +451,8 @@ say(
 # The county decides to flag only scores of 8 and above. Fewer people in both
 # groups will be wrongly flagged. Predict whether the disparity grows or
 # shrinks, once as a *difference* between the two rates and once as their
-# *ratio*. Then compute the rates.
+# *ratio*. Then compute the rates. A wrong prediction costs you nothing, here
+# or in any later exercise, so leave it as you wrote it.
 
 # %% tags=["starter"]
 difference = ...  # "grows" or "shrinks"
@@ -426,15 +473,13 @@ with Check("A report could pick either, so give both rates.") as check:
         at_8.fnr,
         "Among those not rearrested, find each race's share with 8 or more.",
     )
-    for guess, size in [(difference, np.subtract), (ratio, np.divide)]:
-        grew = size(*at_8.fnr) > size(*rates.fnr)
-        check.choice(
-            guess,
-            ["grows", "shrinks"],
-            "grows" if grew else "shrinks",
-            "Your rates are right. Subtract them and divide them, do the same "
-            "with `wrongly_flagged`, and look again at your predictions.",
-        )
+    ways = {1: "grows", -1: "shrinks", 0: "no change"}
+    for about, guess, scale in [
+        ("the difference", difference, np.asarray),
+        ("the ratio", ratio, np.log),
+    ]:
+        grew = np.sign(np.ptp(scale(at_8.fnr)) - np.ptp(scale(rates.fnr)))
+        check.predicted(guess, ["grows", "shrinks"], ways[grew], about)
 
 # %% tags=["solution"]
 difference, ratio = "shrinks", "grows"
@@ -474,9 +519,9 @@ early_if_flagged = ...  # Northpointe's rate, for each race
 with Check("Now explain why only one of them moved.") as check:
     check.answered(early, early_wrongly_flagged, early_if_flagged)
     late = people.compas_screening_date.gt("2014-04-01")
+    dates = check.rows(early, people).compas_screening_date
     check.that(
-        len(early) == (~late).sum()
-        and early.compas_screening_date.le("2014-04-01").all(),
+        len(dates) == (~late).sum() and dates.le("2014-04-01").all(),
         "Start from `people`, and keep April 1 itself and every day before.",
     )
     kept = fairnb.rates(y[~late], approved[~late], group=people.race[~late])
@@ -539,17 +584,17 @@ unflagged_b = [..., ...]  # now [6, 2]
 # %% tags=["check"]
 with Check("Now compare its base rate with group A's.") as check:
     check.answered(flagged_b, unflagged_b)
-    new_b = np.array([flagged_b, unflagged_b])
+    new_b = np.array(
+        [check.numbers(row, like=[0, 0]) for row in (flagged_b, unflagged_b)]
+    )
     check.that(new_b % 1 == 0, "People come in whole numbers.")
     check.that(new_b >= [[1, 3], [6, 2]], "Add people, but remove nobody.")
-    check.close(
-        new_b[0, 0] / new_b[:, 0].sum(),
-        2 / 5,
+    check.that(
+        5 * new_b[0, 0] == 2 * new_b[:, 0].sum(),
         "Of those not rearrested, 2 in 5 must be flagged. Start there.",
     )
-    check.close(
-        np.fliplr(new_b).diagonal() / new_b.sum(axis=1),
-        [3 / 4, 3 / 4],
+    check.that(
+        4 * np.fliplr(new_b).diagonal() == 3 * new_b.sum(axis=1),
         "The defendant is satisfied, but the judge is not. Along each row, "
         "the tool must still be right 3 times in 4.",
     )

@@ -434,8 +434,8 @@ say(
 # %%
 def memberships(X: Array, centers: Array) -> Array:
     # Minus the squared distance, less a term that all prototypes share.
-    nearness = 2 * X @ centers.T - (centers**2).sum(axis=1)
-    return special.softmax(nearness, axis=1)
+    nearness = 2 * centers @ X.T - (centers**2).sum(axis=1, keepdims=True)
+    return special.softmax(nearness, axis=0).T
 
 
 # %% [markdown]
@@ -455,23 +455,23 @@ def lfr_loss(
 ) -> tuple[float, Array]:
     table = flat.reshape(-1, 1 + X.shape[1])  # a row for each prototype
     scores, centers = special.expit(table[:, 0]), table[:, 1:]
-    M = memberships(X, centers)
+    M = memberships(X, centers).T  # a column for each person
     contrast = np.where(s == 0, 1, -1) / np.bincount(s)[s]
-    R = (M @ scores).clip(1e-9, 1 - 1e-9)
-    error, gaps = M @ centers - X, contrast @ M
+    R = (scores @ M).clip(1e-9, 1 - 1e-9)
+    error, gaps = centers.T @ M - X.T, M @ contrast
     loss = (
         -np.log(np.where(y == 1, R, 1 - R)).mean()  # predict the label
-        + 0.01 * (error**2).sum(axis=1).mean()  # rebuild the features
+        + 0.01 * (error**2).sum(axis=0).mean()  # rebuild the features
         + weight * (gaps**2).sum()  # hide the group
     )
 
     by_R, by_error = (R - y) / (R * (1 - R) * len(y)), 0.02 * error / len(y)
-    by_M = np.outer(by_R, scores) + by_error @ centers.T
-    by_M += 2 * weight * np.outer(contrast, gaps)
-    by_near = M * (by_M - (by_M * M).sum(axis=1, keepdims=True))
-    by_centers = 2 * (by_near.T @ X - by_near.sum(axis=0)[:, None] * centers)
-    by_scores = by_R @ M * scores * (1 - scores)
-    return loss, np.c_[by_scores, by_centers + M.T @ by_error].ravel()
+    by_M = np.outer(scores, by_R) + centers @ by_error
+    by_M += 2 * weight * np.outer(gaps, contrast)
+    by_near = M * (by_M - (by_M * M).sum(axis=0))
+    by_centers = 2 * (by_near @ X - by_near.sum(axis=1)[:, None] * centers)
+    by_scores = M @ by_R * scores * (1 - scores)
+    return loss, np.c_[by_scores, by_centers + M @ by_error.T].ravel()
 
 
 # %% [markdown]
@@ -802,6 +802,27 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "edits-gap",
+    f"""Dropping race takes the gap from {mean.spd.baseline:.2f} to
+    {mean.spd.unaware:.2f}. Reweighing takes it to
+    **{mean.spd.reweighed:+.2f}**.""",
+    figure.axes.flat[0],
+    alt="""The gap in approvals under nine rules. The five edits lie near zero,
+    far from the baseline and the unaware model.""",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "edits-price",
+    f"""The five edits cost from **{price[five].min():.1f} to
+    {price[five].max():.1f} points** of accuracy.""",
+    figure.axes.flat[1],
+    alt="""Accuracy under nine rules. Four edits lose a little and the
+    representation much more. One prototype loses the most.""",
+)
+
 # %% [markdown]
 # Equal base rates do not make equal approval rates. Reweighing and massaging
 # equalize the labels, and overshoot on the decisions. A decision depends on
@@ -909,6 +930,14 @@ guard(
     }
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "race-recovered",
+    f"""A decision tree tells race from the plain features with an AUC of
+    {by_tree.unaware:.2f}. From the repaired ones, it reaches
+    **{by_tree.repaired:.2f}**.""",
+)
+
 # %% [markdown]
 # ## What this does not show
 #
@@ -947,18 +976,17 @@ weighted_gap = ...  # a number
 with Check("Why could no weights have closed it?") as check:
     check.answered(new_weights, weighted_gap)
     kind_size = hired.groupby([applicants["sex"], hired]).transform("size")
+    by_formula = 5 * hired.map(hired.value_counts(normalize=True)) / kind_size
     check.close(
-        np.asarray(new_weights) * kind_size,
-        5 * hired.map(hired.value_counts(normalize=True)),
+        new_weights,
+        by_formula,
         "Each kind of applicant, weighted, should add up to its expected "
         "number. How many of the ten are hired now?",
-        within=0.03,
     )
     check.close(
         weighted_gap,
-        gap(hired, ten, np.asarray(new_weights)),
+        gap(hired, ten, by_formula),
         "Do not take the promise on trust. What is the women's weighted rate?",
-        within=0.01,
     )
 
 # %% tags=["solution"]
@@ -1002,20 +1030,21 @@ def jittered(data: Dataset, rng: np.random.Generator) -> Dataset:
 
 # %% tags=["check"]
 with Check("Now repair the result, and let the tree guess.") as check:
-    shaken = jittered(train, np.random.default_rng(0))
+    handed = replace(train, X=train.X.copy())
+    shaken = jittered(handed, np.random.default_rng(0))
     check.answered(shaken)
+    check.that(handed.X.equals(train.X), "Others use `data`. Change a copy.")
+    shaken = check.numbers(getattr(shaken, "X", shaken), like=train.X)
     check.that(
-        shaken.X[NUMBERS].nunique() == len(train),
+        shaken[NUMBERS].nunique() == len(train),
         "There are still ties. Does each person get noise of their own?",
     )
-    check.close(
-        shaken.X.round(),
-        train.X,
+    check.that(
+        abs(shaken - train.X) <= 0.5,
         "Keep the noise within ±0.5, so that nobody overtakes anybody.",
     )
-    check.close(
-        shaken.X.drop(columns=NUMBERS),
-        train.X.drop(columns=NUMBERS),
+    check.that(
+        (shaken == train.X).drop(columns=NUMBERS),
         "Leave the 0/1 columns alone. One of them is the group.",
     )
 
@@ -1058,26 +1087,30 @@ say(
 
 # %% tags=["starter"]
 gentle_cost = cost + 1e5 * (kinds[:, None, 2] > kinds[:, 2])
-p0, p1 = train.y.groupby(S(train)).mean()
+p0, p1 = sorted(train.y.groupby(S(train)).mean())  # the lower one first
 least_budget = ...  # a formula in p0, p1 and tolerance
 
 # %% tags=["check"]
 with Check("What does this edit do to the overall base rate?") as check:
     check.answered(least_budget)
-    enough = []
-    for spare in (0.003, -0.003):
-        with suppress(ValueError):
-            fit_edit(share, gentle_cost, tolerance, least_budget + spare)
-            enough.append(spare)
-    check.that(
-        len(enough) > 0,
-        "The solver finds no edit. The budget is an average over the people "
-        "of one kind. Which people have to carry all of the flips?",
+    to_close = max(p1 - tolerance, p0) - p0
+    check.avoids(
+        least_budget, (p1 - p0) / (1 - p0), "Must the whole gap close?"
     )
-    check.that(len(enough) < 2, "Less will do. Must the whole gap close?")
+    check.close(
+        least_budget,
+        to_close / (1 - p0),
+        "The budget is an average over the people of one kind. Which people "
+        "have to carry all of the flips?",
+        within=0.003,
+    )
 
 # %% tags=["solution"]
-least_budget = (p1 - p0 - tolerance) / (1 - p0)
+least_budget = max(0, p1 - p0 - tolerance) / (1 - p0)
+fit_edit(share, gentle_cost, tolerance, least_budget + 0.001)
+with suppress(ValueError):
+    fit_edit(share, gentle_cost, tolerance, least_budget - 0.001)
+    raise AssertionError("A smaller budget will do.")
 
 # %% tags=["solution"]
 cleared = (p1 - p0 - tolerance) * (S(train) == 0).mean()

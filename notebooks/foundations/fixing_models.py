@@ -37,7 +37,6 @@ import pandas as pd
 import seaborn as sns
 from fairlearn.reductions import DemographicParity
 from scipy import optimize, special
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
@@ -59,6 +58,7 @@ from fairnb.methods import (
     logistic,
     search_thresholds,
 )
+from fairnb.methods.baseline import Logistic
 from fairnb.prose import (
     guard,
     introduce,
@@ -269,6 +269,16 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "penalty",
+    f"""With the gap in scores all but closed, the gap in approvals is
+    **{strong.approvals:+.2f}**.""",
+    left,
+    alt="""As the penalty grows, the gap in average score rises toward zero,
+    and the gap in approvals rises past it.""",
+)
+
 # %% [markdown]
 # So equal average scores are not equal approval rates, and nothing tells us
 # beforehand which strength will give them. We take the one with the smallest
@@ -322,7 +332,7 @@ def fit_reductions(
     scaler = StandardScaler().set_output(transform="pandas").fit(data.X)
     model = inprocessing.ExponentiatedGradientReduction(
         prot_attr=data.protected,
-        estimator=LogisticRegression(),
+        estimator=Logistic(),
         constraints=DemographicParity(difference_bound=bound * larger_share),
         drop_prot_attr=hide_group,
     ).fit(scaler.transform(data.X), data.y)
@@ -899,6 +909,28 @@ guard(
     }
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "ppv-widens",
+    f"""Group thresholds take the gap in PPV from {mean.ppd.baseline:.2f} to
+    **{pair.ppd:.2f}**.""",
+    figure.axes.flat[1],
+    alt="""The gap in PPV under eight rules. The four for parity and equalized
+    odds all lie further from zero than the baseline.""",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "who-loses",
+    f"""For about the same gap, group thresholds take approval from
+    **{pair.lost:.0%}** of people, and the shifted boundary from
+    {shift.lost:.0%}.""",
+    figure.axes.flat[3],
+    alt="""The share who lose an approval under eight rules. It is highest
+    under the penalty, reductions and group thresholds, and zero under the
+    shifted boundary.""",
+)
+
 # %% [markdown]
 # ### Is that the price of equalized odds, or of the lottery?
 #
@@ -1013,22 +1045,33 @@ opportunity_pair = ...  # two thresholds, as group_thresholds gives them
 # %% tags=["check"]
 with Check("Would that hold for any score?") as check:
     check.answered(fpr_gap_left, opportunity_pair)
-    check.avoids(opportunity_pair, best, "That pair equalizes approvals.")
-    yours = measure(train, apply(np.asarray(opportunity_pair), train, R))
-    check.that(abs(yours["eod"]) <= bound, "Is the gap in TPR within `bound`?")
-    allowed = abs(gaps_among(train.y.to_numpy() == 1)) <= bound
+    pair = getattr(opportunity_pair, "thresholds", opportunity_pair)
+    pair = check.numbers(pair, like=np.zeros(2))
+    aim = {"criterion": "equal_opportunity", "bound": bound}
+    searched = search_thresholds(
+        R, train.y, S(train), **aim
+    ).thresholds.ravel()
+    if np.allclose(pair, searched, atol=0.005):  # It may have been rounded.
+        pair = searched
+    plain, yours, ideal = (
+        measure(train, apply(t, train, R))
+        for t in (np.full(2, 0.5), pair, searched)
+    )
     check.that(
-        yours["acc"] > acc[allowed].max() - 0.002,
+        abs(yours["eod"]) <= bound + 1e-9,
+        "The gap in TPR is outside `bound`. Did you bound approvals instead, "
+        "or put the privileged group's threshold first?",
+    )
+    check.that(
+        yours["acc"] > ideal["acc"] - 0.002,
         "That meets the bound, but a more accurate pair does too.",
     )
-    was, now = (
-        abs(2 * m["aod"] - m["eod"]) for m in (measure(train, R > 0.5), yours)
-    )
-    check.choice(
+    was, now = (abs(2 * m["aod"] - m["eod"]) for m in (plain, yours))
+    check.predicted(
         fpr_gap_left,
         ["closes", "narrows", "widens"],
         "closes" if now <= bound else "narrows" if now < was else "widens",
-        "A threshold moves both rates. Must it move them equally far?",
+        "the gap in FPR",
     )
 
 # %% tags=["solution"]
@@ -1067,22 +1110,27 @@ blind = ...  # a function from rows to chances, as fit_reductions returns
 # %% tags=["check"]
 with Check("Now compare the accuracies.") as check:
     check.answered(blind)
+    check.that(callable(blind), "Give the function itself, not its chances.")
     swapped = replace(
         train, X=train.X.assign(**{train.protected: 1 - S(train)})
     )
-    check.close(
-        blind(swapped),
-        blind(train),
+    yours = check.numbers(blind(train), like=train.y)
+    check.that(
+        np.isclose(check.numbers(blind(swapped), like=train.y), yours),
         "Changing only a person's group changes their chance. Look at the "
         "arguments of `fit_reductions`.",
     )
     check.that(
-        abs(contrast(train) @ blind(train)) <= bound + 1e-6,
+        abs(contrast(train) @ yours) <= bound + 1e-6,
         "Hiding the group is not enough. Is the gap within `bound`?",
     )
+    # On some rows, no blind rule beats one decision for everyone.
+    wrong = abs(train.y - yours).mean()
     check.that(
-        1 - abs(train.y - blind(train)).mean() > train.y.mean(),
-        "That is no more accurate than approving everyone.",
+        wrong < min(train.y.mean(), 1 - train.y.mean()) - 1e-6
+        or wrong
+        < abs(train.y - fit_reductions(train, True)(train)).mean() + 0.002,
+        "That is no more accurate than one decision for everyone.",
     )
 
 # %% tags=["solution"]

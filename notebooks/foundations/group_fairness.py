@@ -228,6 +228,13 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "approve-everyone",
+    f"""Our model of who passes the bar exam is right for {ours.acc:.1%} of
+    students. Approving everyone is right for **{lazy.acc:.1%}**.""",
+)
+
 # %% [markdown]
 # F1 hardly tells the two rules apart either. When one outcome is much rarer
 # than the other, the data is called **imbalanced**, and of the three measures
@@ -635,12 +642,10 @@ for_b = ...
 # %% tags=["check"]
 with Check("Would B thank you for those loans?") as check:
     check.answered(for_a, for_b)
-    check.that(
-        len(for_a) == len(for_b) == 5 and {*for_a, *for_b} <= {0, 1},
-        "Give each group five decisions, each 0 or 1.",
-    )
-    yours = loans.assign(approved=[*for_a, *for_b])
-    check.close(gap("approved", yours), 0, "Approve equally many of each.")
+    five_each = [check.numbers(own, np.zeros(5)) for own in (for_a, for_b)]
+    check.that(np.isin(five_each, [0, 1]), "Each decision is 0 or 1.")
+    yours = loans.assign(approved=np.ravel(five_each))
+    check.that(gap("approved", yours) == 0, "Approve equally many of each.")
     apart = [gap("approved", own) for _, own in yours.groupby("repaid")]
     check.that(
         apart[1] < 0, "Of those who repaid, approve fewer in B than in A."
@@ -667,24 +672,22 @@ for_a, for_b = [1, 1, 1, 0, 0], [1, 0, 0, 1, 1]
 
 # %% tags=["starter"]
 only_change_sign = ...  # a list, from "spd", "eod", "aod" and "ppd"
-as_help = ...  # the first row of what fairnb.evaluate returns
+as_help = ...  # what fairnb.evaluate returns
 
 # %% tags=["check"]
 with Check("Who is missed by the course, among those who fail?") as check:
     check.answered(only_change_sign, as_help)
     mirrored = fairnb.evaluate(1 - test.y, 1 - approved, **groups).iloc[0]
     check.close(
-        as_help[gaps],
-        mirrored[gaps],
+        as_help[gaps] if np.size(as_help) > len(gaps) else as_help,
+        mirrored[gaps].astype(float),
         "Keep `test.y`, `approved` and the groups as in `audit`. Add only "
-        "`favorable=0`, and take `.iloc[0]`.",
+        "`favorable=0`.",
     )
-    check.that(
-        set(only_change_sign)
-        == {name for name in gaps if np.isclose(mirrored[name], -ours[name])},
-        "Your gaps are right. Set them beside `found`: in which is the "
-        "denominator a different set of people?",
-    )
+    flipped = {
+        name for name in gaps if np.isclose(mirrored[name], -ours[name])
+    }
+    check.predicted(only_change_sign, gaps, flipped, "a mere change of sign")
 
 # %% tags=["solution"]
 only_change_sign = ["spd", "aod"]
@@ -724,7 +727,7 @@ with Check("What else would you ask of a score?") as check:
     check.answered(crude_score, is_calibrated, crude_spd)
     check.close(
         crude_score,
-        rates.base_rate[test.group].to_numpy(),
+        rates.base_rate[test.group].set_axis(test.y.index),
         "Use the share of the group who *passed*, not the share approved.",
     )
     check.choice(
@@ -737,6 +740,7 @@ with Check("What else would you ask of a score?") as check:
         crude_spd,
         rates.base_rate.gt(0.8) @ np.where(rates.index == "White", -1, 1),
         "Who is above 0.8? Take the non-white rate minus the white one.",
+        share=True,
     )
 
 # %% tags=["solution"]

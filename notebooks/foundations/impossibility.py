@@ -332,6 +332,27 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "equal-odds",
+    f"""A cutoff of {for_odds} for Black defendants nearly evens the errors.
+    The gap in PPV grows from {-now.gap.PPV:.0f} points to
+    **{-odds.gap.PPV:.0f}**.""",
+    grid.axes.flat[1],
+    alt="""Four gaps with 95% intervals. Those in TPR and FPR are near zero,
+    and the one in PPV is the widest.""",
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "equal-ppv",
+    f"""A cutoff of {for_ppv} nearly evens the PPV. The gap in TPR grows from
+    {-now.gap.TPR:.0f} points to **{-parity.gap.TPR:.0f}**.""",
+    grid.axes.flat[2],
+    alt="""Four gaps with 95% intervals. The one in PPV is near zero, and those
+    in TPR, FPR and selection rate are wide.""",
+)
+
 # %% [markdown]
 # The two repairs pull the same lever in opposite directions. Both also treat
 # two people with the same score differently because of their race, which the
@@ -447,30 +468,33 @@ best = ...  # the cutoffs, as (Black, white)
 # %% tags=["check"]
 with Check("Would you recommend that pair?") as check:
     check.answered(approves, worst_gap(1, 1), best)
-    tried = {(b, w): worst_gap(b, w) for b in cutoffs for w in cutoffs}
-    check.that(
-        min(tried.values()) >= 0,
-        "Some of your gaps are negative. A gap counts in either direction.",
+    check.numbers(worst_gap(1, 1))
+    apart = {
+        (b, w): np.subtract(at[b].loc["Black"], at[w].loc["White"])
+        for b in cutoffs
+        for w in cutoffs
+    }
+    widest = {pair: np.linalg.norm(apart[pair], np.inf) for pair in apart}
+    yours = {pair: worst_gap(*pair) for pair in apart}
+    check.avoids(
+        yours,
+        {pair: apart[pair].max() for pair in apart},
+        "A gap counts in either direction, whatever its sign.",
     )
-    check.close(
-        [tried[c, cutoff] for c in cutoffs],
-        np.linalg.norm(gaps[["tpr", "fpr", "ppv"]], np.inf, axis=1),
-        "Return the size of the one widest gap, as a share.",
-    )
+    check.close(yours, widest, "Return the size of the one widest gap.")
+    chosen = tuple(check.numbers(best, like={"Black": 0, "White": 0}))
+    check.that(chosen in widest, "Each cutoff is a whole number from 1 to 9.")
     check.that(
-        tried[tuple(best)] == min(tried.values()),
-        "Your function is right, but another pair has a smaller gap.",
+        widest[chosen] == min(widest.values()),
+        "Your function is right, but another pair has a smaller gap. Is the "
+        "cutoff for Black defendants first?",
     )
     after, before = (
-        rates_at(choosing, *pair).selection_rate.mean()
-        for pair in (best, (cutoff, cutoff))
+        approve(choosing, *pair).sum() for pair in (chosen, (cutoff, cutoff))
     )
-    check.choice(
-        approves,
-        ["more", "fewer"],
-        "more" if after > before else "fewer",
-        f"Your cutoffs are right. Compare them with today's {cutoff}, and "
-        "look again at your prediction.",
+    ways = {1: "more", -1: "fewer", 0: "as many"}
+    check.predicted(
+        approves, ["more", "fewer"], ways[np.sign(after - before)], "approvals"
     )
 
 
@@ -523,19 +547,19 @@ new_npv = ...  # a share for each group
 # %% tags=["check"]
 with Check("What would it take to make the NPVs equal?") as check:
     check.answered(new_tpr, new_fpr, new_npv)
+    tpr, fpr = (check.numbers(rate, share=True) for rate in (new_tpr, new_fpr))
     check.that(
-        0 < new_tpr <= 1 and 0 <= new_fpr <= 1,
+        0 < tpr <= 1 and 0 <= fpr <= 1,
         "Give shares between 0 and 1, and approve someone who would repay.",
     )
-    check.close(
-        *forced_ppv(repays, new_tpr, new_fpr),
+    check.that(
+        np.ptp(forced_ppv(repays, tpr, fpr)) < 1e-9,
         "The two PPVs still differ. Read the theorem's exceptions again.",
-        within=1e-9,
     )
-    check.that(new_tpr < 1, "That rule is perfect. Let it make mistakes.")
+    check.that(tpr < 1, "That rule is perfect. Let it make mistakes.")
     check.close(
         new_npv,
-        forced_ppv(1 - repays, 1 - new_fpr, 1 - new_tpr),
+        forced_ppv(1 - repays, 1 - fpr, 1 - tpr),
         "Count each group's refusals, the right ones and the wrong ones.",
     )
 

@@ -370,6 +370,17 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "proxies",
+    f"""Deleting race takes the gap in admissions from {gap.aware:.0f} points
+    only to **{gap.unaware:.0f}**.""",
+    figure.ax,
+    alt="""The AUC for telling race from five sets of features. Each beats
+    guessing, and all the columns together do best.""",
+    xlabel="How well race can be told (AUC)",
+)
+
 # %% [markdown]
 # Nor can we simply go on deleting proxies, for the strongest of the three
 # tried alone is the admission test itself.
@@ -572,6 +583,17 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "other-life",
+    f"""If our causal model is right, a school that never sees race would
+    decide otherwise for **{life.flips.unaware:.0%}** of applicants.""",
+    figure.axes_dict["unaware"],
+    alt="""Each score against the score in the other group. Non-White
+    applicants lie above the diagonal, and White ones below it.""",
+    ylabel="Score in the other group",
+)
+
 # %% [markdown]
 # The closing is no discovery. We assumed that $U$ is independent of race, and
 # if it is, any rule that uses only $U$ has statistical parity.
@@ -682,31 +704,36 @@ guard({"the three disagree": lead.causal < lead.unaware == 0 < lead.aware})
 # explain why it disagrees with ours.
 
 # %% tags=["starter"]
-causal_flips = ...  # "none", "far fewer" or "about as many"
+causal_flips = ...  # "none", "far fewer", "about as many" or "far more"
 relabeled = ...  # `test`, with everyone in the other group
 quick_flips = ...  # a dictionary: each school's share of flipped decisions
 
 # %% tags=["check"]
 with Check("Which audit would the rejected applicant ask for?") as check:
     check.answered(causal_flips, relabeled, quick_flips)
-    check.that(relabeled["race"] != test["race"], "Change everyone's group.")
+    check.that(
+        check.numbers(relabeled["race"], test["race"]) == 1 - test["race"],
+        "Change everyone's group: 0 becomes 1, and 1 becomes 0.",
+    )
     check.close(
         relabeled[RECORD],
         test[RECORD],
         "The records have moved too, as in our audit. Hers leaves them alone.",
     )
-    for name, school in schools.items():
-        check.close(
-            quick_flips[name],
-            np.abs(school.admits(relabeled) - school.admits(test)).mean(),
-            "Compare each person's two decisions, and count flips either way.",
-        )
-    check.choice(
-        causal_flips,
-        ["none", "far fewer", "about as many"],
-        "56c4663d",
-        "Your shares are right. Look at them, and then at your prediction.",
+    hers = test.assign(race=test["race"] == 0).astype({"race": int})
+    flipped = pd.DataFrame(
+        {name: s.admits(hers) ^ s.admits(test) for name, s in schools.items()}
     )
+    check.avoids(quick_flips, flipped.sum(), "Give shares, not counts.")
+    check.close(
+        quick_flips,
+        flipped.mean(),
+        "Compare each person's two decisions, and count flips either way.",
+    )
+    times = flipped.causal.sum() / max(flipped.aware.sum(), 1)
+    sizes = ["none", "far fewer", "about as many", "far more"]
+    happened = sizes[np.searchsorted([0, 0.5, 2], times)]
+    check.predicted(causal_flips, sizes, happened, "the causal school's flips")
 
 # %% tags=["solution"]
 causal_flips = "about as many"
@@ -749,19 +776,18 @@ new_chance = ...  # an array like old_chance
 # %% tags=["check"]
 with Check("Now find its SPD and its pass rate.") as check:
     check.answered(new_chance)
+    yours = check.numbers(new_chance, like=old_chance, share=True)
     check.that(
-        ~unfair_pairs(new_chance[:500], test[RECORD][:500] * ALLOWED / 10),
+        ~unfair_pairs(yours[:500], test[RECORD][:500] * ALLOWED / 10),
         "Some pairs still differ by more than the new metric allows.",
     )
-    check.close(
-        np.mean(new_chance),
-        places,
+    check.that(
+        min(abs(yours.mean() - p) for p in (places, old_chance.mean())) < 0.05,
         "That obeys the metric, but how many places does it fill? Toward "
         "which value should the chances shrink?",
-        within=0.05,
     )
     check.that(
-        np.cov(new_chance, old_chance)[0, 1] > 0.05 * old_chance.var(),
+        np.cov(yours, old_chance)[0, 1] > 0.05 * old_chance.var(),
         "Better records should keep as much advantage as the metric allows.",
     )
 

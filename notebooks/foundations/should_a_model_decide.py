@@ -189,6 +189,15 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "new-haven",
+    f"""Black candidates passed at **{black:.2f}** times the white rate.""",
+    ax,
+    alt="""A dot for the score of each candidate, by race. The groups overlap
+    widely, but the top ten are all white.""",
+)
+
 # %% [markdown]
 # Both ratios are far under four fifths, though with so few people both 95%
 # intervals reach past it. And the top ten were all white.
@@ -295,20 +304,21 @@ passed_over = ...  # a number of white candidates
 # %% tags=["check"]
 with Check("Now say what Title VII makes of it.") as check:
     check.answered(black_mark, passed_over)
+    mark = check.numbers(black_mark)
     scores = dict(list(people.groupby("race").score))
     needed = 0.8 * scores["White"].ge(pass_mark).mean()
-    check.that(black_mark % 1 == 0, "The mark must be a whole number.")
+    check.that(mark % 1 == 0, "The mark must be a whole number.")
     check.that(
-        scores["Black"].ge(black_mark).mean() >= needed,
+        scores["Black"].ge(mark).mean() >= needed,
         "Too few Black candidates reach that mark. Lower it.",
     )
     check.that(
-        scores["Black"].ge(black_mark + 1).mean() < needed,
+        scores["Black"].ge(mark + 1).mean() < needed,
         "A higher mark would do. Aim for four fifths of the white rate.",
     )
     check.close(
         passed_over,
-        scores["White"].between(black_mark, pass_mark, "left").sum(),
+        scores["White"].between(mark, pass_mark, "left").sum(),
         "Count white candidates who reach the new mark but not their own.",
     )
 
@@ -346,7 +356,7 @@ say(
 #   equal in every group.
 
 # %% tags=["starter"]
-bank = ...
+bank = ...  # one of the three words; write the EU's names below
 warehouse = ...
 agency = ...
 
@@ -354,18 +364,13 @@ agency = ...
 with Check("What could the warehouse say in its defense?") as check:
     check.answered(bank, warehouse, agency)
     kinds = ["treatment", "impact", "legitimacy"]
-    check.choice(
-        bank, kinds, "60c411b2", "Does the bank's rule use the group?"
-    )
-    check.choice(
-        warehouse,
-        kinds,
-        "6f61f46c",
-        "Distance is neutral. Whom does it burden?",
-    )
-    check.choice(
-        agency, kinds, "7c320056", "Does the agency's fault involve groups?"
-    )
+    for objection, digest, hint in [
+        (bank, "60c411b2", "Does the bank's rule use the group?"),
+        (warehouse, "6f61f46c", "Distance is neutral. Whom does it burden?"),
+        (agency, "7c320056", "Does the agency's fault involve groups?"),
+    ]:
+        short = str(objection).lower().removeprefix("disparate")
+        check.choice(short, kinds, digest, hint)
 
 # %% tags=["solution"]
 bank, warehouse, agency = "treatment", "impact", "legitimacy"

@@ -40,11 +40,11 @@ import seaborn as sns
 from numpy.random import Generator
 from scipy import stats
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 import fairnb
 from fairnb import plots
 from fairnb.exercises import Check
+from fairnb.methods.baseline import Logistic
 from fairnb.prose import guard, say, stop_unless, summarize
 
 stop_unless(min(seeds, control_seeds) >= 2, "Each needs 2 seeds or more.")
@@ -138,19 +138,23 @@ FEATURES = ["income", "savings"]
 Table = pd.DataFrame
 
 
+def features(rows: Table) -> np.ndarray:
+    return np.column_stack([rows[name].to_numpy() for name in FEATURES])
+
+
 def repays(rows: Table) -> np.ndarray:
-    weights = np.where(rows[["S"]] == 1, [2.0, 0.5], [0.5, 2.0])
-    chance = expit((weights * rows[FEATURES].to_numpy()).sum(axis=1))
+    X, privileged = features(rows), rows["S"].to_numpy() == 1
+    chance = expit(np.where(privileged, X @ [2.0, 0.5], X @ [0.5, 2.0]))
     return (rows["luck"].to_numpy() < chance).astype(int)
 
 
 # %%
 def draw(rng: Generator) -> Table:
-    rows = pd.DataFrame(rng.normal(size=(people, 2)), columns=FEATURES)
-    rows["S"] = (rng.random(people) > minority).astype(int)
-    rows["luck"] = rng.random(people)
-    truth = repays(rows)
-    return rows.assign(truth=truth, y=truth)
+    income, savings = rng.normal(size=(people, 2)).T
+    S, luck = (rng.random(people) > minority).astype(int), rng.random(people)
+    rows = {"income": income, "savings": savings, "S": S, "luck": luck}
+    truth = repays(Table(rows))
+    return Table(rows | {"truth": truth, "y": truth})
 
 
 # %% [markdown]
@@ -167,8 +171,9 @@ Scorer = Callable[[Table], np.ndarray]
 def one_model(train: Table) -> Scorer:
     both = train["y"].nunique() == 2
     stop_unless(both, "A group has only one outcome. Weaken the faults.")
-    model = LogisticRegression().fit(train[FEATURES].to_numpy(), train["y"])
-    return lambda rows: model.predict_proba(rows[FEATURES].to_numpy())[:, 1]
+    model = Logistic().fit(features(train), train["y"])
+    (weights,), intercept = model.coef_, model.intercept_
+    return lambda rows: expit(features(rows) @ weights + intercept)
 
 
 def model_per_group(train: Table) -> Scorer:
@@ -208,8 +213,8 @@ lenders = {"control": Lender()}
 
 # %%
 def held_back(rows: Table, rng: Generator) -> Table:
-    poorer = rows.copy()
-    poorer.loc[rows["S"] == 0, FEATURES] -= setback
+    lost = setback * (rows["S"] == 0)
+    poorer = rows.assign(**{name: rows[name] - lost for name in FEATURES})
     return poorer.assign(y=repays(poorer))
 
 
@@ -305,10 +310,11 @@ GAPS = {
 }
 
 
-def audit(rows: Table, score: np.ndarray) -> pd.Series:
-    rates = fairnb.rates(rows["y"], score > 0.5, group=rows["S"])
-    rates["residual"] = (rows["y"] - score).groupby(rows["S"]).mean()
-    return (rates.loc[0] - rates.loc[1])[list(GAPS)].rename(GAPS)
+def audit(rows: Table, score: np.ndarray) -> dict[str, float]:
+    y, S = rows["y"].to_numpy(), rows["S"].to_numpy()
+    rates = fairnb.rates(y, score > 0.5, group=S).to_dict()
+    rates["residual"] = np.bincount(S, y - score) / np.bincount(S)
+    return {name: rates[of][0] - rates[of][1] for of, name in GAPS.items()}
 
 
 # %% [markdown]
@@ -324,9 +330,9 @@ def simulate(lender: Lender, drawn: list[Table], rng: Generator) -> dict:
     train, benchmark, everyone = (lender.data(rows, rng) for rows in drawn)
     score = lender.model(lender.training(train, rng))
     benchmark = lender.benchmark(benchmark, rng)
-    repayers = everyone[everyone["truth"] == 1]
-    refused = pd.Series(score(repayers) <= 0.5, repayers["S"])
-    share = refused.groupby("S").mean()
+    S, would_repay = everyone["S"].to_numpy(), everyone["truth"].to_numpy()
+    refused = would_repay * (score(everyone) <= 0.5)
+    share = np.bincount(S, refused) / np.bincount(S, would_repay)
     return {
         **audit(benchmark, score(benchmark)),
         "unprivileged": share[0],
@@ -408,6 +414,19 @@ say(
         "four faults do harm in every run": harm[HARMFUL] > 0,
         "few rows are a gamble": spread.representation > 3 * spread.control,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "six-faults",
+    f"""In this simulation, false records of default take wrong refusals from
+    {control.unprivileged:.0f}% of a group to
+    **{mean.unprivileged.label:.0f}%**.""",
+    figure.ax,
+    alt="""The share of would-be repayers whom each lender refuses, by group.
+    Historical, label, measurement and aggregation bias raise the unprivileged
+    share.""",
+    xlabel="Repayers refused, %",
 )
 
 # %% [markdown]
@@ -611,22 +630,23 @@ with Check("Now run both lenders, and see how large the harm is.") as check:
     seen = understated(handed, np.random.default_rng(0))
     check.answered(seen, more_harm_under)
     check.that(handed.equals(sample), "Lenders share `rows`. Change a copy.")
+    check.that(seen.shape == sample.shape, "Return every row and column.")
+    before, after = (t.set_index("luck").sort_index() for t in (sample, seen))
     check.that(
-        seen["y"] == sample["y"],
+        after["y"] == before["y"],
         "Some people now default who used to repay. That is historical bias. "
         "Here only the lender's reading of their income is wrong.",
     )
     check.close(
-        sample[FEATURES] - seen[FEATURES],
-        np.outer(sample["S"] == 0, [1, 0]),
+        before[FEATURES] - after[FEATURES],
+        np.outer(before["S"] == 0, [1, 0]),
         "Lower the income alone, by 1, and only where `S` is 0.",
+        within=0.2,  # A sample's standard deviation is not exactly 1.
     )
-    check.choice(
-        more_harm_under,
-        ["one_model", "model_per_group"],
-        "e1ea852b",
-        "Which lender can learn that one group's incomes read too low?",
-    )
+    models = {"one_model": one_model, "model_per_group": model_per_group}
+    tried = {k: Lender(data=understated, model=m) for k, m in models.items()}
+    refusals = repeat(tried, range(2))["unprivileged"].groupby("lender").mean()
+    check.predicted(more_harm_under, models, refusals.idxmax(), "more harm")
 
 
 # %% tags=["solution"]
@@ -678,26 +698,28 @@ def balanced(rows: Table, rng: Generator) -> Table:
 # %% tags=["check"]
 with Check("Run `Lender(training=balanced, model=one_model)`.") as check:
     sample = draw(np.random.default_rng(0))
-    kept = balanced(sample, np.random.default_rng(0))
+    kept = balanced(sample.copy(), np.random.default_rng(0))
     check.answered(kept)
-    fewer = (sample["S"] == 0).sum()
+    kept = check.rows(kept, sample)
+    fewer, sizes = np.bincount(sample["S"]).min(), kept["S"].value_counts()
     check.that(
-        (kept["S"] == 0).sum() == fewer,
-        "Keep every unprivileged row. They are the scarce ones.",
+        len(sizes) == 2 and sizes.min() >= fewer,
+        "Keep every row of the smaller group, and as many of the larger.",
     )
     check.that(
-        (kept["S"] == 1).sum() == fewer,
-        "The groups still differ in size. Count the rows that you *keep*.",
+        sizes == fewer,
+        "A group is still too large. Count the rows that you *keep*.",
     )
     check.that(
-        kept["luck"].is_unique and abs(kept["y"].mean() - 0.5) < 0.1,
+        kept["luck"].is_unique
+        and abs(kept["y"].mean() - sample["y"].mean()) < 1.5 / np.sqrt(fewer),
         "Keep each row at most once, and do not choose by who repaid.",
     )
 
 
 # %% tags=["solution"]
 def balanced(rows: Table, rng: Generator) -> Table:
-    return rows.groupby("S").head((rows["S"] == 0).sum())
+    return rows.groupby("S").head(rows["S"].value_counts().min())
 
 
 # %% tags=["solution"]

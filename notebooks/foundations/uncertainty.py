@@ -187,6 +187,18 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "small-groups",
+    f"""For Native American defendants, the rate could be anywhere from
+    **{native.fnr_low:.0%} to {native.fnr_high:.0%}**.""",
+    grid.ax,
+    alt="""The rate of wrong flags in six racial groups. The intervals widen as
+    the groups shrink, and the last spans the rates of both Black and white
+    defendants.""",
+    xlabel="Percent wrongly flagged, with 95% interval",
+)
+
 # %% [markdown]
 # What counts is the size of a rate's *denominator*. These defendants may be
 # treated better than white defendants, or worse than Black defendants. The
@@ -396,6 +408,18 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "shuffles",
+    f"""By race and sex, **{as_large:.0%}** of shuffles give a gap at least as
+    large as the real one.""",
+    grid.axes.flat[0],
+    alt="""The largest gap between groups, for five ever finer divisions. With
+    race and sex or more, the real gap lies inside the range that shuffling
+    gives.""",
+    title="◆ real     gray: 95% of shuffles",
+)
+
 # %% [markdown]
 # It cannot even see the gap between Black and white defendants that we know to
 # be real. Dropping small groups helps, at the price of ignoring the people in
@@ -466,10 +490,11 @@ def corrected(p: np.ndarray, split: str) -> np.ndarray:
 
 
 # %%
-def bootstrap_alarm(flags: np.ndarray, split: str) -> bool:
+def bootstrap_alarms(audits: np.ndarray, split: str) -> np.ndarray:
     n = sizes[split].to_numpy()
-    redrawn = rng.binomial(n, flags / n, (100, len(n)))
-    return np.quantile(largest_gap(redrawn, split), 0.025) > 0
+    redrawn = (rng.binomial(n, flags / n, (100, len(n))) for flags in audits)
+    widest = [largest_gap(flags, split) for flags in redrawn]
+    return np.quantile(widest, 0.025, axis=1) > 0
 
 
 # %%
@@ -478,7 +503,7 @@ def false_alarms(split: str) -> dict[str, float]:
     fresh = shuffled(size)
     p = p_values(fresh, size).min(axis=1)
     return {
-        "Bootstrap": np.mean([bootstrap_alarm(f, split) for f in fresh]),
+        "Bootstrap": np.mean(bootstrap_alarms(fresh, split)),
         "Uncorrected": np.mean(p <= alpha),
         "Bonferroni": np.mean(p * len(size) <= alpha),
         "Shuffling": np.mean(corrected(p, split) <= alpha),
@@ -511,6 +536,14 @@ say(
             alarms.Bonferroni[finest] < alarms.Shuffling[finest]
         ),
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "false-alarms",
+    f"""Where no group differs, a search of {len(sizes[finest])} groups finds
+    one in **{alarms.Uncorrected[finest]:.0%}** of audits. Corrected for the
+    search, it does in {alarms.Shuffling[finest]:.0%}.""",
 )
 
 # %% [markdown]
@@ -612,12 +645,8 @@ with Check("The gap never changed. Only the evidence did.") as check:
         "How many women are approved in an office of `total` people? For ten, "
         "you should get the share that we counted at the start.",
     )
-    check.choice(
-        enough,
-        ["20", "40", "80", "160"],
-        str(min(total for total in fisher if fisher[total] <= 0.05)),
-        "Your function is right. Call it for each size, and see.",
-    )
+    least = min(total for total in fisher if fisher[total] <= 0.05)
+    check.predicted(enough, [20, 40, 80, 160], least, "the smallest office")
 
 
 # %% tags=["solution"]
@@ -642,7 +671,7 @@ guard({"it takes 40 people": enough == 40})
 #
 # The chapter counted false alarms. Now make the disparity real: flag one group
 # at a rate 15 points above the overall one, and count how often the audit by
-# race and sex finds it, after its correction. That share is the test's
+# race and sex finds it, once it is `corrected`. That share is the test's
 # **power**. Explain what it would mean if such an audit reported nothing about
 # Asian men, or about Hispanic women.
 
@@ -650,28 +679,27 @@ guard({"it takes 40 people": enough == 40})
 planted_rate = clear.flagged.mean() + 0.15
 three = [("Asian", "Male"), ("Hispanic", "Female"), ("Black", "Female")]
 planted_in = sizes["race, sex"][three]
-planted = rng.binomial(planted_in, planted_rate, (4000, 3))  # flags by audit
+planter = np.random.default_rng(seed)
+planted = planter.binomial(planted_in, planted_rate, (4000, 3))  # by audit
 power = ...  # three shares, one for each column
 
 # %% tags=["check"]
 with Check("Now say what silence about a small group is worth.") as check:
     check.answered(power)
-    # A corrected test is a stricter bar for the same p-values.
-    bar = np.quantile(smallest["race, sex"], alpha)
     raw = p_values(planted, planted_in)
     check.avoids(
         power,
         np.mean(raw <= alpha, axis=0),
         "That is the power of one test alone. The audit looks at every group, "
         "and has to pay for the search.",
-        within=0.01,
+        within=0.02,
     )
     check.close(
         power,
-        np.mean(raw < bar, axis=0),
-        "Take `p_values` of the planted flags, correct them, and find the "
-        "share of each column that is significant.",
-        within=0.05,
+        np.mean(corrected(raw, "race, sex") <= alpha, axis=0),
+        "Take `p_values` of the planted flags, pass them to `corrected`, and "
+        "find the share of each column that is significant.",
+        within=0.02,
     )
 
 # %% tags=["solution"]
@@ -715,7 +743,9 @@ say(
 second_rate = ...  # "as high", "average" or "between"
 large = sizes[finest].to_numpy() >= 30
 by_shuffle = noise[finest][:, large] / sizes[finest].to_numpy()[large]
-this_year, next_year = (rng.choice(by_shuffle, 1000) for _ in range(2))
+this_year, next_year = np.random.default_rng(seed).choice(
+    by_shuffle, (2, 1000)
+)
 named_rate = this_year.max(axis=1)  # a row for each audit
 again_rate = ...  # the same group's rate in next_year, for each audit
 
@@ -727,19 +757,16 @@ with Check("What does that suggest about a published audit?") as check:
         next_year.max(axis=1),
         "That is next year's worst group, which may be a different one.",
     )
-    check.that(np.shape(again_rate) == (1000,), "Give one rate for each row.")
-    yours = np.isclose(next_year, np.asarray(again_rate)[:, None])
+    yours = check.numbers(again_rate, like=named_rate, share=True)
+    fits = np.isclose(next_year, yours[:, None], atol=0.005)
     check.that(
-        (yours & (this_year == named_rate[:, None])).any(axis=1),
+        (fits & (this_year == named_rate[:, None])).any(axis=1),
         "Find the column that is highest in each row of `this_year`.",
     )
-    check.choice(
-        second_rate,
-        ["as high", "average", "between"],
-        "184df936",
-        "Your rates are right. Set their mean beside those of `named_rate` "
-        "and `clear.flagged`.",
-    )
+    ways = ["average", "between", "as high"]
+    marks = np.linspace(next_year.mean(), named_rate.mean(), 3)
+    happened = ways[abs(marks - yours.mean()).argmin()]
+    check.predicted(second_rate, ways, happened, "the second rate")
 
 # %% tags=["solution"]
 second_rate = "average"

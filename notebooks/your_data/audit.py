@@ -205,13 +205,16 @@ guard({"two groups have fewer than five": sum(finer.groups.n < 5) == 2})
 # and whether the number of clear gaps does. Then run it.
 
 # %% tags=["starter"]
-by_size = ...  # the audit of COMPAS with no privileged group named
+by_size = ...  # what fairnb.audit returns, with no privileged group named
 
 # %% tags=["check"]
 with Check("Now count its clear gaps, and the chapter's.") as check:
     check.answered(by_size)
     check.that(by_size.privileged_by_size, "Leave `privileged` out.")
-    check.close(by_size.groups.fnr, errors.fnr, "Keep every other option.")
+    check.that(
+        by_size.groups.fnr.reindex(errors.index).equals(errors.fnr),
+        "Keep every other option.",
+    )
 
 # %% tags=["solution"]
 by_size = fairnb.audit(defendants, **options | {"privileged": None})
@@ -241,16 +244,21 @@ say(
 # spared most.
 
 # %% tags=["starter"]
-looser = ...  # the new audit
+looser = ...  # what fairnb.audit returns
 now_lose = ...  # a number of people
 
 # %% tags=["check"]
 with Check("Now see which groups they belong to.") as check:
     check.answered(looser, now_lose)
-    check.close(looser.remedies.bound, 0.2, "The bound is a share, up to 1.")
-    check.close(looser.groups.fnr, errors.fnr, "Keep every other option.")
+    check.that(looser.remedies.bound == 0.2, "Give 20 points as a share of 1.")
+    check.that(
+        looser.groups.fnr.reindex(errors.index).equals(errors.fnr),
+        "Keep every other option.",
+    )
     losses = looser.remedies.groups.lose["Equal approval"]
-    check.close(now_lose, sum(losses), "Add up that one remedy's groups.")
+    check.close(
+        now_lose, sum(losses), "Add up that one remedy's groups.", share=False
+    )
 
 # %% tags=["solution"]
 looser = fairnb.audit(defendants, **options, bound=0.2)

@@ -247,23 +247,20 @@ with_intervals(change(results, "baseline", metrics=["acc", "bacc", "spd"]))
 
 # %% tags=["starter"]
 lowest_ratio = ...  # "rises" or "falls"
-finer = ...  # the new audit
+finer = ...  # what fairnb.audit returns
 
 # %% tags=["check"]
 with Check("Which group is now the highest?") as check:
     check.answered(lowest_ratio, finer)
     check.that(
-        sorted(finer.by) == ["afam", "single"],
+        sorted(finer.groups.n)
+        == sorted(loans.value_counts(["afam", "single"])),
         "Each pair of values should be a group. `group` takes a list.",
     )
     check.that(finer.approved == audit.approved, "Keep the other options.")
     fell = finer.groups.impact_ratio.min() < black.impact_ratio
-    check.choice(
-        lowest_ratio,
-        ["rises", "falls"],
-        "falls" if fell else "rises",
-        "Compare `.groups.impact_ratio` in both audits.",
-    )
+    happened = "falls" if fell else "no change"
+    check.predicted(lowest_ratio, ["rises", "falls"], happened, "the ratio")
 
 # %% tags=["solution"]
 lowest_ratio = "falls"
@@ -291,12 +288,19 @@ honest = ...  # an audit of as_seen that still finds the gap in approvals
 # %% tags=["check"]
 with Check("Now say which questions this table cannot answer.") as check:
     check.answered(as_seen, honest)
+    check.that(len(as_seen) == len(loans), "Keep the denied in the table.")
+    check.that("repaid" in as_seen, "Call the new column `repaid`.")
     check.that(
-        as_seen.repaid.isna() == loans.deny.eq("yes"),
-        "Only the denied should lack an outcome. Try `np.where` with None.",
+        as_seen.repaid.fillna("").eq("").eq(loans.deny == "yes"),
+        "Only the denied should lack an outcome. Try `np.where` with None: "
+        "with `np.nan`, it writes the word “nan”.",
     )
     check.that(honest.dropped == 0, "Who was dropped? Which column did it?")
-    check.close(honest.groups.spd, audit.groups.spd, "Audit `deny` by `afam`.")
+    check.close(
+        honest.groups.selection_rate,
+        audit.groups.selection_rate,
+        "Audit `deny` by `afam`, on all the rows.",
+    )
 
 # %% tags=["solution"]
 as_seen = loans.assign(repaid=np.where(loans.deny == "no", "yes", None))

@@ -349,10 +349,11 @@ usable = ...  # a method's name
 # %% tags=["check"]
 with Check("Now compare its accuracy with that of group thresholds.") as check:
     check.answered(usable)
-    check.that(usable in needs, "Give a name from the table's first column.")
-    check.that(not needs[usable], "That one needs the group on the day.")
+    named = check.option(usable, needs.index)
+    check.that(not needs[named], "That one needs the group on the day.")
+    sizes = compared["gap"][~needs].abs().round(1)  # as the table shows them
     check.that(
-        abs(gaps["gap"][usable]) == gaps["gap"][~needs].abs().min(),
+        sizes[named] == sizes.min(),
         "Another leaves less. Compare sizes, whatever their signs.",
     )
 
@@ -375,7 +376,8 @@ with Check("What would you tell one of them?") as check:
         losers,
         of["group thresholds"]["lose"].map(len).sum() / seeds,
         "Take each group's `lose` as a percentage of that group's own size.",
-        within=1,
+        within=1 + 0.0005 * len(data),  # The table shows rounded percents.
+        share=False,
     )
 
 # %% tags=["solution"]

@@ -2,7 +2,7 @@
 lowest_ratio = "falls"
 finer = fairnb.audit(loans, group="single", **asked)
 
-# %% tags=["exercise-1"]
+# %% tags=["exercise-1", "right"]
 lowest_ratio = "rises"
 finer = fairnb.audit(loans, group=["afam", "single"], **asked)
 
@@ -18,3 +18,15 @@ honest = fairnb.audit(as_seen.dropna(subset="repaid"), group="afam", **asked)
 
 # %% tags=["exercise-2"]
 as_seen, honest = loans.assign(repaid="yes"), audit
+
+# %% tags=["exercise-1", "right"]
+lowest_ratio = "Fall"
+paired = loans.assign(pair=loans.single + ", " + loans.afam)
+finer = fairnb.audit(paired, group="pair", **asked)
+
+# %% tags=["exercise-2", "right"]
+as_seen = loans.assign(repaid=loans.deny.map({"no": "yes", "yes": ""}))
+honest = fairnb.audit(as_seen, group="afam", privileged="no", **asked)
+
+# %% tags=["exercise-2"]
+as_seen, honest = loans.query("deny == 'no'").assign(repaid="yes"), audit

@@ -20,3 +20,14 @@ bank, warehouse, agency = "treatment", "treatment", "legitimacy"
 
 # %% tags=["exercise-2"]
 bank, warehouse, agency = "treatment", "impact", "impact"
+
+# %% tags=["exercise-1", "right"]
+own = dict(list(people.groupby("race").score))
+aim = 0.8 * own["White"].ge(pass_mark).mean()
+marks = pd.Series({m: own["Black"].ge(m).mean() for m in range(101)})
+black_mark = marks[marks >= aim].index[-1:]
+passed_over = float(own["White"].between(*black_mark, pass_mark, "left").sum())
+
+# %% tags=["exercise-2", "right"]
+bank, warehouse = "Disparate treatment", "disparate impact"
+agency = "Legitimacy"
