@@ -194,11 +194,6 @@ def both_adversaries(bias: Bias) -> dict[str, Setup]:
     }
 
 
-def only(people: pd.DataFrame, method: str) -> pd.Series:
-    """Who is approved by `method`, and refused by the other one."""
-    return people[method] & (people["adversarial"] != people["reject option"])
-
-
 def matched_band(people: pd.DataFrame) -> pd.Series:
     """The baseline's top scorers, as many per group as the adversary takes."""
     group, taken = (

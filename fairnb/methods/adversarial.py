@@ -28,9 +28,9 @@ MIN_STEPS = 300
 # The share of steps before the predictor heeds the adversary. Pushed from its
 # random start, it can settle on a rule that is fair and worse than a coin.
 HEAD_START = 1 / 3
-# A stack's limits, in numbers. One step's must stay in the processor's cache.
-MOST_IN_A_STEP = 2**18
-MOST_IN_A_STACK = 2**22
+# A stack's limits, in bytes. One step's must stay in the processor's cache.
+MOST_IN_A_STEP = 2**20
+MOST_IN_A_STACK = 2**25
 
 
 class _Task(NamedTuple):
@@ -101,13 +101,8 @@ class AdversarialDebiasing(GroupedClassifier):
         of one shape train together, which on small tables is much faster.
         """
         tasks = (self._seeded(seed)._prepare(X, y) for X, y, seed in trainings)
-        for (rows, inputs, groups), alike in groupby(tasks, _Task.shape):
-            width, batch = inputs + self.hidden, min(rows, self.batch_size)
-            step = batch * (width + groups) + inputs * self.hidden
-            most = min(
-                MOST_IN_A_STEP // step, MOST_IN_A_STACK // (rows * inputs)
-            )
-            while stack := list(islice(alike, max(most, 1))):
+        for shape, alike in groupby(tasks, _Task.shape):
+            while stack := list(islice(alike, self._stack_size(*shape))):
                 self._train(stack)
                 for model, features, label, _ in stack:
                     model._warn_if_useless(model._logit(features) > 0, label)
@@ -167,18 +162,26 @@ class AdversarialDebiasing(GroupedClassifier):
     def _logit(self, features: Floats) -> Floats:
         return self.predictor_.forward(features[None])[0].ravel()
 
+    def _precision(self) -> np.dtype:
+        # A hidden layer's matrix products take half as long in single
+        # precision, which is also what TensorFlow trains in.
+        return np.dtype(np.float32 if self.hidden else np.float64)
+
+    def _stack_size(self, rows: int, inputs: int, groups: int) -> int:
+        batch = min(rows, self.batch_size)
+        step = batch * (inputs + self.hidden + groups) + inputs * self.hidden
+        most = min(MOST_IN_A_STEP / step, MOST_IN_A_STACK / (rows * inputs))
+        return max(int(most / self._precision().itemsize), 1)
+
     def _train(self, stack: list[_Task]) -> None:
         """Give each task's model its predictor."""
         models, features, labels, groups = zip(*stack, strict=True)
         rows, inputs, n_groups = stack[0].shape()
         rngs = [np.random.default_rng(model.random_state) for model in models]
-        # A hidden layer's matrix products take half as long in single
-        # precision, which is also what TensorFlow trains in.
-        precision = np.float32 if self.hidden else np.float64
-        X = np.concatenate(features, dtype=precision)
+        X = np.concatenate(features, dtype=self._precision())
         label, group = np.concatenate(labels), np.concatenate(groups)
         start = [networks.glorot(inputs - 1, self.hidden, r) for r in rngs]
-        predictor = networks.Predictor(np.array(start, precision), self.hidden)
+        predictor = networks.Predictor(np.array(start, X.dtype), self.hidden)
         adversary = networks.Adversary(self.criterion, n_groups, len(stack))
         learner, rival = map(
             networks.Adam, (predictor.parameters, adversary.parameters)
@@ -194,9 +197,10 @@ class AdversarialDebiasing(GroupedClassifier):
             gradient = predictor.backward(x, layer, error / batch.shape[1])
             remaining = 1 - learner.steps / (epochs * batches)
             if self.strength:
-                own, slope = adversary.assess(logit, y, group.take(batch))
+                heeded, member = remaining < 1 - HEAD_START, group.take(batch)
+                own, slope = adversary.assess(logit, y, member, heeded)
                 rival.step(own, ADVERSARY_RATE * remaining)
-                if remaining < 1 - HEAD_START:
+                if slope is not None:
                     hiding = predictor.backward(x, layer, slope)
                     hiding *= self._push(gradient, hiding)
                     gradient -= hiding

@@ -108,9 +108,9 @@ class Adversary:
         )
 
     def assess(
-        self, logit: Floats, label: Array, group: Array
-    ) -> tuple[Floats, Floats]:
-        """Its gradient, and the slope of its loss in each logit.
+        self, logit: Floats, label: Array, group: Array, heeded: bool = True
+    ) -> tuple[Floats, Floats | None]:
+        """Its gradient, and if `heeded` the slope of its loss in each logit.
 
         `label` and `group` are network by row.
         """
@@ -127,32 +127,34 @@ class Adversary:
         guess /= np.add.reduce(guess, axis=1, keepdims=True)
         error = guess - member
         if self.criterion == "predictive_parity":
-            share, slope = self._among_approved(decision, guess, member)
+            emphasis = decision + (1 + 2e-12)
+            total = np.add.reduce(emphasis, axis=2, keepdims=True)
+            share = emphasis / total
             error *= share
         else:
             error /= logit.shape[2]
+        gradient = error @ seen.mT
+        if not heeded:
+            return gradient, None
+        if self.criterion == "predictive_parity":
+            slope = _slope_in_share(share, guess, member) / total
+        else:
             in_clue = self.parameters.mT @ error
             slope = in_clue[:, -1:]
             if self.criterion == "equalized_odds":
                 slope = np.where(label[:, None], slope, in_clue[:, 2:3])
-        slope = slope * (SHARPNESS / 2) * (1 - decision * decision)
-        return error @ seen.mT, slope
+        return gradient, slope * (SHARPNESS / 2) * (1 - decision * decision)
 
-    @staticmethod
-    def _among_approved(
-        decision: Floats, guess: Floats, member: Floats
-    ) -> tuple[Floats, Floats]:
-        """Each row's share of the approvals, and the slope in its decision."""
-        emphasis = decision + (1 + 2e-12)
-        total = np.add.reduce(emphasis, axis=2, keepdims=True)
-        share = emphasis / total
-        by_size = share @ member.mT @ member
-        right = np.add.reduce(guess * member, axis=1, keepdims=True)
-        losses = np.log(by_size / right)
-        loss = share @ losses.mT
-        # When the label is no help to the adversary, there is nothing to hide.
-        # Making its guesses worse still would only open the opposite gap.
-        return share, (losses - loss) * ((loss < 0) / total)
+
+def _slope_in_share(share: Floats, guess: Floats, member: Floats) -> Floats:
+    """How each row's `share` of the approvals moves the adversary's loss."""
+    by_size = share @ member.mT @ member
+    right = np.add.reduce(guess * member, axis=1, keepdims=True)
+    losses = np.log(by_size / right)
+    loss = share @ losses.mT
+    # When the label is no help to the adversary, there is nothing to hide.
+    # Making its guesses worse still would only open the opposite gap.
+    return (losses - loss) * (loss < 0)
 
 
 class Adam:

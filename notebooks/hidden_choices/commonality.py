@@ -53,7 +53,9 @@ from fairnb.experiments.two_methods import (
     MAIN,
     SETUPS,
     both_adversaries,
+    each_split,
     overwrite,
+    run_setups,
     splits,
 )
 from fairnb.prose import introduce, say, stop_unless, summarize
@@ -124,17 +126,14 @@ toy.assign(index=(7 * index).map("{:.0f}/7".format))
 
 
 # %%
-def typical_and_favored(fold: Fold, setups: dict, lists: dict) -> Rows:
-    indexes = {name: index_of(fold, cols) for name, cols in lists.items()}
-    for name, setup in setups.items():
-        people = setup.decide(setup.biased(fold))
-        for features, index in indexes.items():
-            yield {
-                "setup": name,
-                "features": features,
-                "correlation": lift_correlation(index, people),
-                "people": people.loc[index.index].assign(index=index),
-            }
+def typical_and_favored(fold: Fold, people: pd.DataFrame, lists: dict) -> Rows:
+    for features, columns in lists.items():
+        index = index_of(fold, columns)
+        yield {
+            "features": features,
+            "correlation": lift_correlation(index, people),
+            "people": people.loc[index.index].assign(index=index),
+        }
 
 
 # %% [markdown]
@@ -144,11 +143,17 @@ def typical_and_favored(fold: Fold, setups: dict, lists: dict) -> Rows:
 
 # %%
 adversaries = both_adversaries(overwrite(added_bias))
-first = run(
-    lambda f: typical_and_favored(f, adversaries, {"all": binary_features(f)}),
-    studies,
-    splits(min(seeds, first_seeds)),
-)
+
+
+def with_each_adversary(fold: Fold) -> Rows:
+    lists = {"all": binary_features(fold)}
+    for name, setup in adversaries.items():
+        people = setup.decide(setup.biased(fold))
+        for row in typical_and_favored(fold, people, lists):
+            yield {"setup": name, **row}
+
+
+first = run(with_each_adversary, studies, splits(min(seeds, first_seeds)))
 
 # %%
 summarize(by_seed(first, "setup", metrics=["correlation"]), digits=2)
@@ -245,15 +250,14 @@ def feature_lists(fold: Fold) -> dict[str, list[str]]:
     }
 
 
-results = (
-    run(
-        lambda fold: typical_and_favored(fold, SETUPS, feature_lists(fold)),
-        [german],
-        splits(seeds),
-    )
-    .set_index(["setup", "features", "seed"])
-    .sort_index()
+folds = each_split(german, seeds)
+lists_in = {fold.seed: feature_lists(fold) for fold in folds}
+results = run_setups(
+    lambda f, people: typical_and_favored(f, people, lists_in[f.seed]),
+    SETUPS,
+    folds,
 )
+results = results.set_index(["setup", "features", "seed"]).sort_index()
 
 # %% [markdown]
 # One more thing could produce the published result. The two groups of women

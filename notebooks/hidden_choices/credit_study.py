@@ -54,10 +54,11 @@ from fairnb.experiments.two_methods import (
     Bias,
     Setup,
     both_adversaries,
+    each_split,
     matched_band,
     one_split,
-    only,
     overwrite,
+    run_setups,
     splits,
 )
 from fairnb.methods import (
@@ -123,29 +124,27 @@ def resampled(fold: Fold) -> Fold:
     return replace(fold, train=fold.train.take(rows))
 
 
-def both_methods(fold: Fold, setups: dict, retrain: bool = False) -> Rows:
-    for name, setup in setups.items():
-        biased = setup.biased(fold)
-        people = setup.decide(biased).assign(label=biased.test.y)
-        decided = dict(people[methods]) | {
-            "matched band": matched_band(people)
-        }
-        if retrain:
-            decided["retrained"] = setup.decide(resampled(biased)).adversarial
-        for model, decisions in decided.items():
-            differ = (decisions != people["adversarial"]).sum()
-            row = {"setup": name, "model": model, "people": people}
-            yield row | {"disagree": differ} | measure(biased.test, decisions)
+def both_methods(fold: Fold, people: pd.DataFrame, **more: pd.Series) -> Rows:
+    people = people.assign(label=fold.test.y)
+    decided = {method: people[method] for method in methods}
+    decided |= {"matched band": matched_band(people), **more}
+    adversarial = people["adversarial"].to_numpy()
+    for model, decisions in decided.items():
+        differ = (decisions.to_numpy() != adversarial).sum()
+        row = {"model": model, "people": people, "disagree": differ}
+        yield row | measure(fold.test, decisions)
 
 
 # %%
-first = run(
-    lambda fold: both_methods(
-        fold, both_adversaries(overwrite(added_bias)), retrain=True
-    ),
-    studies,
-    splits(min(seeds, first_seeds)),
-)
+def with_each_adversary(fold: Fold) -> Rows:
+    for name, setup in both_adversaries(overwrite(added_bias)).items():
+        biased = setup.biased(fold)
+        people, again = setup.decide_each([biased, resampled(biased)])
+        for row in both_methods(biased, people, retrained=again.adversarial):
+            yield {"setup": name, **row}
+
+
+first = run(with_each_adversary, studies, splits(min(seeds, first_seeds)))
 
 # %% [markdown]
 # ## What each does to accuracy and to the gaps
@@ -452,32 +451,30 @@ settings = {
 pd.DataFrame(settings).T[["bias", "criterion", "strength", "hidden"]]
 
 # %%
-results = run(lambda fold: both_methods(fold, SETUPS), [german], splits(seeds))
+folds = each_split(german, seeds)
+results = run_setups(both_methods, SETUPS, folds)
 
 # %% [markdown]
 # In every run we count what the paper counts in its one.
 
 
 # %%
-def counts(people: pd.DataFrame) -> pd.Series:
-    kinds = pd.DataFrame(
-        {
-            "split": True,
-            "agree": people["adversarial"] == people["reject option"],
-            "roc-only": only(people, "reject option"),
-            "ad-only": only(people, "adversarial"),
-        }
-    )
-    everyone, men = kinds.sum(), kinds[people["privileged"]].sum()
-    women = everyone - men
-    return pd.concat(
-        [everyone, women.add_suffix(".women"), men.add_suffix(".men")]
-    )
+def counts(people: pd.DataFrame) -> dict[str, int]:
+    columns = ["adversarial", "reject option", "privileged"]
+    ad, roc, man = people[columns].to_numpy().T
+    kinds = {
+        "split": True,
+        "agree": ad == roc,
+        "roc-only": roc & ~ad,
+        "ad-only": ad & ~roc,
+    }
+    whom = {"": man | ~man, ".women": ~man, ".men": man}
+    return {k + w: (kinds[k] & whom[w]).sum() for w in whom for k in kinds}
 
 
 by_model = results.set_index(["setup", "seed", "model"]).unstack()
 in_each_run = by_model["people", "baseline"]
-runs = in_each_run.apply(counts)
+runs = pd.DataFrame(map(counts, in_each_run), in_each_run.index)
 
 # %% tags=["hide-input"]
 titles = {
@@ -529,7 +526,7 @@ main = runs.loc[MAIN, printed.index]
 pd.DataFrame(
     {
         "published": printed,
-        "run shown": counts(people)[printed.index],
+        "run shown": pd.Series(counts(people))[printed.index],
         "median": main.median(),
         "lowest": main.min(),
         "highest": main.max(),
@@ -612,7 +609,7 @@ say(
 def searched_band(fold: Fold) -> Rows:
     for name, bias in BIASES.items():
         train = Setup(bias).biased(fold).train
-        X, y = train.X.drop(columns="sex"), train.y.to_numpy()
+        X, y = train.X.drop(columns="sex").to_numpy(), train.y.to_numpy()
         score = cross_val_predict(logistic(), X, y, method="predict_proba")
         band = search_band(
             score[:, 1],
@@ -686,9 +683,7 @@ strengths = {
     )
     for strength in [0, 1, 3, 10, 100]
 }
-turned = run(
-    lambda fold: both_methods(fold, strengths), [german], splits(seeds)
-)
+turned = run_setups(both_methods, strengths, folds)
 
 # %% [markdown]
 # The last column counts the runs in which the package warned that the model

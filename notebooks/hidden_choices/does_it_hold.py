@@ -20,6 +20,7 @@
 seeds = 200
 
 # %% tags=["hide-input"]
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +31,7 @@ import fairnb
 from fairnb import claims, plots
 from fairnb.datasets import Dataset, planted_proxies
 from fairnb.exercises import Check
-from fairnb.experiments import Fold, Rows, run, sweep
+from fairnb.experiments import Fold, Rows, run
 from fairnb.experiments.commonality import (
     binary_features,
     compare_groups,
@@ -39,14 +40,14 @@ from fairnb.experiments.commonality import (
     shares_significant,
 )
 from fairnb.experiments.two_methods import (
-    BIASES,
     MAIN,
     SETUPS,
     Bias,
     both_adversaries,
+    each_split,
     matched_band,
-    one_split,
     overwrite,
+    run_setups,
     splits,
 )
 from fairnb.methods import approve
@@ -76,32 +77,51 @@ introduce([german, by_age])
 # if the bank had had other customers. The same 300 people are judged each
 # time, and we count those whose decision changes.
 
+# %%
+folds = each_split(german, seeds)
+four = [MAIN, "SPD adversary", "mild bias", "mild bias, aif360's network"]
+
+
+def resampled(fold: Fold) -> Fold:
+    rows = np.random.default_rng([fold.seed, 2]).integers(700, size=700)
+    return replace(fold, train=fold.train.take(rows))
+
+
+def decisions(vary: Callable[[Fold], Fold]) -> pd.Series:
+    """A table of people for each set-up and seed."""
+    setups = {name: SETUPS[name] for name in four}
+    runs = run_setups(lambda _, table: [{"table": table}], setups, folds, vary)
+    return runs.set_index(["setup", "seed"])["table"]
+
+
+first = decisions(lambda fold: fold)
+reseeded = decisions(lambda fold: replace(fold, number=1))
+retrained = decisions(resampled)
+
 
 # %%
 def disagreement(a: pd.Series, b: pd.Series) -> int:
     return int((a != b).sum())
 
 
-def against_itself(fold: Fold) -> Rows:
-    rows = np.random.default_rng([fold.seed, 2]).integers(700, size=700)
-    network = "mild bias, aif360's network"
-    for name in [MAIN, "SPD adversary", "mild bias", network]:
-        decide, biased = SETUPS[name].decide, SETUPS[name].biased(fold)
-        first = decide(biased)
-        new_seed = decide(replace(biased, number=1))
-        new_rows = decide(replace(biased, train=biased.train.take(rows)))
-        adversarial, band = first["adversarial"], first["reject option"]
-        for pair, both in {
-            "between the methods": (adversarial, band),
-            "the same, matched": (adversarial, matched_band(first)),
-            "adversarial, new seed": (adversarial, new_seed["adversarial"]),
-            "adversarial, new rows": (adversarial, new_rows["adversarial"]),
-            "reject option, new rows": (band, new_rows["reject option"]),
-        }.items():
-            yield {"setup": name, "pair": pair, "people": disagreement(*both)}
+def against_itself(setup: str, seed: int) -> Iterator[tuple]:
+    people = first[setup, seed]
+    new_seed, new_rows = reseeded[setup, seed], retrained[setup, seed]
+    adversarial, band = people["adversarial"], people["reject option"]
+    for pair, both in {
+        "between the methods": (adversarial, band),
+        "the same, matched": (adversarial, matched_band(people)),
+        "adversarial, new seed": (adversarial, new_seed["adversarial"]),
+        "adversarial, new rows": (adversarial, new_rows["adversarial"]),
+        "reject option, new rows": (band, new_rows["reject option"]),
+    }.items():
+        yield setup, seed, pair, disagreement(*both)
 
 
-control = run(against_itself, [german], splits(seeds))
+control = pd.DataFrame(
+    [row for key in first.index for row in against_itself(*key)],
+    columns=["setup", "seed", "pair", "people"],
+)
 
 # %% tags=["hide-input"]
 whose = 2 * ["published"] + 2 * ["adversarial"] + ["reject option"]
@@ -191,12 +211,13 @@ def observe(fold: Fold, people: pd.DataFrame) -> dict:
 
 # %%
 def each_margin(fold: Fold) -> Rows:
-    for name, setup in both_adversaries(BIASES["as worded"]).items():
-        people = setup.decide(setup.biased(fold))
+    aims = {"statistical parity": "SPD adversary", "predictive parity": MAIN}
+    for aim, setup in aims.items():
+        people = first[setup, fold.seed].copy()
         score, man = people["score"], people["privileged"]
         for margin in [0, 0.05, 0.1, 0.15, 0.2, 0.3]:
             people["reject option"] = approve(score, man, 0.5, margin)
-            yield {"case": margin, "adversary": name, **observe(fold, people)}
+            yield {"case": margin, "adversary": aim, **observe(fold, people)}
 
 
 margins = run(each_margin, [german], splits(seeds))
@@ -207,19 +228,16 @@ margins = run(each_margin, [german], splits(seeds))
 
 
 # %%
-def under(bias: Bias, fold: Fold, case: str | float) -> Rows:
-    for name, setup in both_adversaries(bias).items():
-        biased = setup.biased(fold)
-        seen = observe(biased, setup.decide(biased))
-        yield {"case": case, "adversary": name, **seen}
+def under(bias: Bias, folds: list[Fold], case: str | float) -> pd.DataFrame:
+    setups = both_adversaries(bias)
+    runs = run_setups(lambda f, people: [observe(f, people)], setups, folds)
+    return runs.rename(columns={"setup": "adversary"}).assign(case=case)
 
 
-def each_chance(fold: Fold) -> Rows:
-    for chance in [0, 0.2, 0.4, 0.6, 0.8]:
-        yield from under(overwrite(chance), fold, case=chance)
-
-
-chances = run(each_chance, [german], splits(seeds))
+as_worded = margins.query("case == 0.1").assign(case=0.6)  # run already
+chances = pd.concat(
+    [as_worded] + [under(overwrite(c), folds, c) for c in [0, 0.2, 0.4, 0.8]]
+)
 
 # %% tags=["hide-input"]
 labels = ["Half the band's width", "Chance of overwriting a label"]
@@ -302,9 +320,7 @@ def held_back(data: Dataset, rng: np.random.Generator) -> Dataset:
     return replace(data, X=X, y=data.y.mask(defaults, 0))
 
 
-causal = run(
-    lambda fold: under(held_back, fold, "causal bias"), [german], splits(seeds)
-)
+causal = under(held_back, folds, "causal bias")
 
 # %% [markdown]
 # And because this file's column for sex is unreliable, we repeat the study
@@ -312,9 +328,7 @@ causal = run(
 # The paper never tests age, so this is our question, and gets no verdict.
 
 # %%
-aged = run(
-    lambda fold: under(overwrite(0.6), fold, "by age"), [by_age], splits(seeds)
-)
+aged = under(overwrite(0.6), each_split(by_age, seeds), "by age")
 
 # %% [markdown]
 # In the table, the correlation is the last chapter's test that uses everyone.
@@ -365,21 +379,20 @@ say(
 
 
 # %%
-def in_each_town(seed: int) -> pd.DataFrame:
-    rows = []
+def town(n: int, share: float, seed: int) -> Fold:
+    everyone = planted_proxies(n, seed, share_among_men=share)
+    train, test = np.split(np.arange(n), [7 * n // 10])
+    return Fold(everyone.take(train), everyone.take(test), seed, number=0)
+
+
+towns = pd.concat(
+    under(overwrite(0), [town(n, share, s) for s in range(seeds)], name)
     for name, n, share in [
         ("proxies, 1,000", 1000, 0.25),
         ("proxies, 3,000", 3000, 0.25),
         ("no proxies, 1,000", 1000, 0.7),
-    ]:
-        town = planted_proxies(n, seed, share_among_men=share)
-        train, test = np.split(np.arange(n), [7 * n // 10])
-        fold = Fold(town.take(train), town.take(test), seed, number=0)
-        rows += under(overwrite(0), fold, case=name)
-    return pd.DataFrame(rows).assign(seed=seed)
-
-
-towns = pd.concat(sweep(in_each_town, [[seed] for seed in range(seeds)]))
+    ]
+)
 
 # %%
 overview(towns)
@@ -468,8 +481,8 @@ claims.report(
 
 # %% tags=["starter"]
 mild = SETUPS["mild bias"]
-one = mild.biased(one_split(german, seed=0))
-members = [mild.decide(replace(one, number=i)) for i in range(20)]
+one = mild.biased(folds[0])
+members = mild.decide_each([replace(one, number=i) for i in range(20)])
 votes = pd.DataFrame([m["adversarial score"] for m in members])  # a row each
 
 

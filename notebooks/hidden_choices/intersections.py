@@ -27,7 +27,12 @@ import fairnb
 from fairnb import claims, plots
 from fairnb.exercises import Check
 from fairnb.experiments import Fold, Rows, run
-from fairnb.experiments.two_methods import MAIN, SETUPS, splits
+from fairnb.experiments.two_methods import (
+    MAIN,
+    SETUPS,
+    each_split,
+    splits,
+)
 from fairnb.prose import introduce, say, stop_unless
 
 stop_unless(seeds >= 2, "To test people repeatedly, use two seeds or more.")
@@ -69,33 +74,34 @@ sizes.loc[order].filter(regex="^n$|base_rate").round(2)
 # and method we record how often she *gains* a loan that the baseline refused,
 # *loses* one that it granted, or is *passed over*: refused before and after.
 
-
 # %%
 band = "reject option"
 predictive = "adversary, predictive parity"
 parity = "adversary, statistical parity"
 
 
-def each_person(fold: Fold) -> Rows:
-    biased = SETUPS[MAIN].biased(fold)
-    main = SETUPS[MAIN].decide(biased)
+folds = [SETUPS[MAIN].biased(fold) for fold in each_split(german, seeds)]
+main = pd.concat(SETUPS[MAIN].decide_each(folds))
+for_parity = pd.concat(SETUPS["SPD adversary"].decide_each(folds))
+
+
+def changes(after: pd.Series) -> pd.DataFrame:
     before = main["baseline"]
-    for method, after in {
-        band: main["reject option"],
-        predictive: main["adversarial"],
-        parity: SETUPS["SPD adversary"].decide(biased)["adversarial"],
-    }.items():
-        changes = {
-            "method": method,
-            "person": main.index,
+    return pd.DataFrame(
+        {
             "gains": after & ~before,
             "loses": before & ~after,
             "passed over": ~before & ~after,
         }
-        yield from pd.DataFrame(changes).to_dict("records")
+    )
 
 
-runs = run(each_person, [german], splits(seeds))
+by_method = {
+    band: changes(main["reject option"]),
+    predictive: changes(main["adversarial"]),
+    parity: changes(for_parity["adversarial"]),
+}
+runs = pd.concat(by_method, names=["method", "person"]).reset_index()
 
 # %%
 outcomes = ["gains", "loses", "passed over"]

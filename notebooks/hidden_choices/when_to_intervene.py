@@ -190,20 +190,25 @@ aims_at = {
 }
 
 
-def at_each_strength(seed: int) -> Rows:
-    old, new = (planted_proxies(applicants, 2 * seed + i) for i in (0, 1))
+towns = [planted_proxies(applicants, seed) for seed in range(2 * seeds)]
+old, new = towns[::2], towns[1::2]
+
+
+def in_each_town(setting: dict) -> Rows:
     model = AdversarialDebiasing(
-        group="sex", aware=False, hidden=16, random_state=seed
+        group="sex", aware=False, hidden=16, **setting
     )
-    for criterion in aims_at:
-        for strength in [0, 1, 10, 100, 300]:
-            setting = {"criterion": criterion, "strength": strength}
-            model.set_params(**setting).fit(old.X, old.y)
-            yield setting | {"seed": seed} | measure(new, model.predict(new.X))
+    trainings = [(town.X, town.y, seed) for seed, town in enumerate(old)]
+    for seed, fitted in enumerate(model.fit_copies(trainings)):
+        scores = measure(new[seed], fitted.predict(new[seed].X))
+        yield setting | {"seed": seed} | scores
 
 
 results = pd.DataFrame(
-    row for s in range(seeds) for row in at_each_strength(s)
+    row
+    for criterion in aims_at
+    for strength in [0, 1, 10, 100, 300]
+    for row in in_each_town({"criterion": criterion, "strength": strength})
 )
 
 # %% [markdown]

@@ -93,7 +93,7 @@ def test_every_gradient_numerically(criterion, hidden, n_groups):
 
 
 @pytest.mark.filterwarnings("ignore:.*better than a coin")
-@pytest.mark.parametrize("most_in_a_step", [1, 4000, 10**6])
+@pytest.mark.parametrize("most_in_a_step", [1, 25_000, 10**7])
 @pytest.mark.parametrize("hidden", [0, 5])
 @pytest.mark.parametrize("criterion", CLUES)
 def test_a_network_is_the_same_alone_or_in_any_stack(
