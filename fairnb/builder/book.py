@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import yaml
 from rich.console import Console
 
 from fairnb.builder import folding, format1, pairing, self_checks, site
 from fairnb.builder.cache import Cache
 from fairnb.builder.job import Job
 from fairnb.builder.pages import GENERATED, Page
-from fairnb.builder.project import BuildError, Project
+from fairnb.builder.project import BuildError, Project, read_settings
 from fairnb.builder.schedule import run_stale
 from fairnb.claims import scorecard
 
@@ -28,8 +29,9 @@ def build_book(
     environment: dict[str, str],
     fragments: dict[str, str],
     workers: int | None = None,
+    solutions: bool = True,
 ) -> list[dict[str, Any]]:
-    """Write the site to `_build/html`, and return the book's claims.
+    """Write the site to its `site_folder`, and return the book's claims.
 
     `fragments` are more pieces of Markdown for pages in book/ to include.
     """
@@ -43,6 +45,12 @@ def build_book(
         claims = list(_claims(project, pages))
         scorecard.check_unique(claims)
         files = site.sources(project)
+        if not solutions:
+            files["_config.yml"] = _without_solutions(files["_config.yml"])
+            pages = [
+                Page(page.job, folding.without_solutions(page.notebook))
+                for page in pages
+            ]
         extras = {"claims.json": json.dumps(claims, indent=1).encode()}
         fragments = fragments | scorecard.fragments(claims, project.root)
         for name, text in fragments.items():
@@ -57,10 +65,14 @@ def build_book(
                 if name.endswith(".png"):
                     extras[f"figures/{name}"] = data
         with console.status("Writing the site"):
-            site.publish(
-                files, project.output / "html", extras=extras, strict=True
-            )
+            folder = site_folder(project, solutions=solutions)
+            site.publish(files, folder, extras=extras, strict=True)
     return claims
+
+
+def site_folder(project: Project, *, solutions: bool) -> Path:
+    """Two folders, so that neither site can replace the other."""
+    return project.output / ("html" if solutions else "html-no-solutions")
 
 
 def chapter_job(
@@ -78,6 +90,19 @@ def chapter_job(
 
 def cache_of(project: Project) -> Cache:
     return Cache(project.output / "cache", project.root / USUAL_SECONDS)
+
+
+def _without_solutions(config: bytes) -> bytes:
+    """Settings that say so on every page, and lead to no repository.
+
+    Binder and Colab would open the repository's copies, solutions and all.
+    """
+    settings = read_settings("_config.yml", config)
+    settings.pop("repository", None)
+    settings["html"] = (settings.get("html") or {}) | {
+        "announcement": "This copy of the book leaves out the solutions."
+    }
+    return yaml.safe_dump(settings, sort_keys=False).encode()
 
 
 def _run_in_order(

@@ -10,16 +10,24 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from fairnb import lab
 from fairnb.builder import links, self_checks, teaching
 from fairnb.builder.teaching import CHECK, GOALS, SOLUTION, Exercise
 
 CHECK_LABEL = "Run this cell to check your answer."
+SOLUTION_LABEL = "Solution"
 _NEEDS = (
     "> **To run this notebook,** get a copy of the book's repository, and "
     "install it with `%pip install PATH/TO/fairnb` in a new cell. That brings "
     "every library and data set. It needs Python 3.11 or later."
 )
 _OPEN = '<details class="solution"><summary>Solution to exercise {}</summary>'
+
+
+def without_solutions(executed: NotebookNode) -> NotebookNode:
+    """With neither the solutions nor anything that they showed."""
+    cells = [c for c in executed.cells if teaching.role(c) != SOLUTION]
+    return self_checks.remove(NotebookNode(executed, cells=cells))
 
 
 def for_the_site(executed: NotebookNode) -> bytes:
@@ -37,11 +45,12 @@ def for_the_site(executed: NotebookNode) -> bytes:
             for cell in part.cells
             if teaching.role(cell) not in (CHECK, SOLUTION)
         ]
-        cells += [
-            new_markdown_cell(_OPEN.format(n), id=f"solution-{n}"),
-            *part.all(SOLUTION),
-            new_markdown_cell("</details>", id=f"solution-{n}-end"),
-        ]
+        if part.all(SOLUTION):
+            cells += [
+                new_markdown_cell(_OPEN.format(n), id=f"solution-{n}"),
+                *part.all(SOLUTION),
+                new_markdown_cell("</details>", id=f"solution-{n}-end"),
+            ]
     return nbformat.writes(NotebookNode(executed, cells=cells)).encode()
 
 
@@ -54,7 +63,12 @@ def for_download(executed: NotebookNode) -> bytes:
             continue
         cells += [c for c in part.cells if teaching.role(c) != SOLUTION]
         for cell in part.all(CHECK):
-            collapse(cell, CHECK_LABEL)
+            if part.all(SOLUTION):
+                collapse(cell, CHECK_LABEL)
+            else:
+                seal(cell)
+        if not part.all(SOLUTION):
+            continue
         cells.append(
             new_markdown_cell(
                 f"**Solution to exercise {part.number}.** Click the folded "
@@ -75,6 +89,15 @@ def for_download(executed: NotebookNode) -> bytes:
     return nbformat.writes(notebook).encode()
 
 
+def seal(check: NotebookNode) -> None:
+    """Fold a check so that opening it does not show its target."""
+    # Once it is sealed, no link in its hints can be mended.
+    links.keep_only(NotebookNode(cells=[check]))
+    call = f'fairnb.lab.check("{lab.seal(check.source)}")'
+    check.source = f"import fairnb.lab\n\n{call}"
+    collapse(check, CHECK_LABEL)
+
+
 def collapse(cell: NotebookNode, label: str) -> None:
     """Hide a cell's code. JupyterLab still shows its first line."""
     cell.source = f"# {label}\n{cell.source}"
@@ -83,7 +106,7 @@ def collapse(cell: NotebookNode, label: str) -> None:
 
 def _folded(cell: NotebookNode) -> NotebookNode:
     if cell.cell_type == "code":
-        collapse(cell, "Solution")
+        collapse(cell, SOLUTION_LABEL)
         cell.metadata["jupyter"]["outputs_hidden"] = True
         cell.metadata["collapsed"] = True
     else:

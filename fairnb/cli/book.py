@@ -41,9 +41,16 @@ book_option = click.option(
     help="What to do if a verdict is not the one in book/verdicts: list it, "
     "fail, or record the new one.",
 )
-def build(book: Path | None, jobs: int | None, verdicts: str) -> None:
+@click.option(
+    "--no-solutions",
+    is_flag=True,
+    help="Write a site without the solutions, to _build/html-no-solutions.",
+)
+def build(
+    book: Path | None, jobs: int | None, verdicts: str, no_solutions: bool
+) -> None:
     """Run the stale notebooks, then write the site to _build/html."""
-    from fairnb.builder.book import build_book
+    from fairnb.builder.book import build_book, site_folder
     from fairnb.claims import scorecard
     from fairnb.datasets.law_file import find_edition
 
@@ -55,6 +62,7 @@ def build(book: Path | None, jobs: int | None, verdicts: str) -> None:
         environment=edition.environment,
         fragments={"edition": edition.notice},
         workers=jobs,
+        solutions=not no_solutions,
     )
     tally = [f"{n} {word}" for word, n in scorecard.tally(claims).items() if n]
     console.print(f"Claims: {', '.join(tally) or 'none'}")
@@ -64,7 +72,8 @@ def build(book: Path | None, jobs: int | None, verdicts: str) -> None:
         console.print(f"  Verdict changed, {change}")
     if changed and verdicts == "accept":
         scorecard.write_verdicts(claims, accepted)
-    console.print(f"The book: {project.output / 'html' / 'index.html'}")
+    folder = site_folder(project, solutions=not no_solutions)
+    console.print(f"The book: {folder / 'index.html'}")
     if edition.advice:
         console.print(edition.advice)
     if changed and verdicts == "check":

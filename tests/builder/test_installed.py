@@ -20,7 +20,7 @@ import yaml
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
-from fairnb.builder import pairing
+from fairnb.builder import pairing, teaching
 from fairnb.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -209,3 +209,25 @@ def test_the_citation_keeps_step_with_pyproject():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
     for key in ("version", "license"):
         assert citation[key] == PROJECT["project"][key]
+
+
+def test_a_wheel_for_students_has_no_exercises(
+    checkout, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("FAIRNB_NO_SOLUTIONS", "1")
+    with pytest.raises(ValueError, match="needs --wheel"):
+        build(SdistBuilder, checkout)
+    (made,) = WheelBuilder(str(checkout)).build(
+        directory=str(tmp_path), versions=["standard"]
+    )
+    with zipfile.ZipFile(made) as archive:
+        archive.extractall(tmp_path)
+    packed = tmp_path / "fairnb" / "_book"
+    halves = [*packed.glob("notebooks/*/*.py"), *packed.rglob("*.ipynb")]
+    assert len(halves) > 60
+    assert not any(b'"solution"' in path.read_bytes() for path in halves)
+    name = "notebooks/foundations/first_audit.py"
+    assert pairing.mismatch(packed / name) is None
+    cells = pairing.read(checkout / name).cells
+    kept = [c for c in cells if teaching.role(c) in (None, teaching.GOALS)]
+    assert pairing.read(packed / name).cells == kept
