@@ -22,7 +22,7 @@ from fairnb.builder.project import BuildError
 
 # Notebooks run side by side, one to a core. One thread each also keeps the
 # order of floating-point sums, and so the numbers, the same on every build.
-_REPEATABLE = {
+REPEATABLE = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
@@ -58,7 +58,7 @@ def execute(
     started = time.time()
     # An empty profile, so that a reader's IPython start-up files stay out.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        environment = {**_REPEATABLE, **job.environment, "IPYTHONDIR": profile}
+        environment = {**REPEATABLE, **job.environment, "IPYTHONDIR": profile}
         try:
             executed = papermill.execute_notebook(
                 notebook,

@@ -15,6 +15,7 @@ from fairnb.builder import (
     links,
     pairing,
     parameters,
+    problem_sets,
     self_checks,
     teaching,
 )
@@ -33,9 +34,9 @@ _SCALED_DOWN = """
 >
 > **This lab is scaled down,** so its numbers are rougher than the book's, and
 > it gives no verdicts on published claims. Where the text gives the size of an
-> experiment, it means the book's, which uses {}.
-> A paragraph that does not fit your numbers says so."""
+> experiment, it means the book's, which uses {}."""
 LABS = "book/labs.toml"
+WRITE_HERE = "*Your answer in words (double-click to write here):*"
 
 
 def make(project: Project, scripts: list[Path], out: Path) -> dict[str, bytes]:
@@ -44,37 +45,44 @@ def make(project: Project, scripts: list[Path], out: Path) -> dict[str, bytes]:
     Links lead to these handouts, and to those that are already in `out`.
     """
     chapters = project.notebooks()
-    if not_for_students := [
-        folder
-        for folder in (project.root / "notebooks", project.root / "book")
-        if out.resolve().is_relative_to(folder)
-    ]:
-        raise BuildError(
-            f"{not_for_students[0]} holds the book's sources. Choose another "
-            "folder for the handouts."
-        )
-    pairing.check(scripts)
+    _check_sources(project, scripts, out)
     present = {
         name
         for script in chapters
         if (out / (name := _name(project, script))).exists()
         or script in scripts
     }
-    # Handouts find the other papers' numbers in the installed package.
-    files = {
-        f"{PAPERS}/{path.name}": path.read_bytes()
-        for path in sorted((project.root / PAPERS).glob("*.toml"))
-        if not (shipped_book() / PAPERS / path.name).exists()
-    }
+    files = _own_papers(project)
     for script in scripts:
         name = _name(project, script)
         notebook = _for_students(with_answers(project, script))
         links.keep_only(notebook, present, folder=name.rpartition("/")[0])
         files[name] = f"{nbformat.writes(notebook)}\n".encode()
-        for helper in sorted({*script.parent.glob("*.py")} - {*chapters}):
-            beside = Path(name).with_name(helper.name).as_posix()
-            files[beside] = helper.read_bytes()
+        for helper, code in _helpers(script, chapters).items():
+            files[Path(name).with_name(helper).as_posix()] = code
     return files
+
+
+def make_problem_sets(
+    project: Project, scripts: list[Path], out: Path, students: list[str]
+) -> dict[str, bytes]:
+    """A folder for each student, with their own copy of each chapter's set."""
+    _check_sources(project, scripts, out)
+    chapters, shared = project.notebooks(), _own_papers(project)
+    files = {}
+    for script in scripts:
+        solved = problem_sets.cut(with_answers(project, script), script.stem)
+        notebook = _for_students(solved)
+        links.keep_only(notebook)
+        shared |= _helpers(script, chapters)
+        for student in students:
+            text = nbformat.writes(problem_sets.issue(notebook, student))
+            files[f"{student}/{script.stem}.ipynb"] = f"{text}\n".encode()
+    return files | {
+        f"{student}/{name}": data
+        for student in students
+        for name, data in shared.items()
+    }
 
 
 def with_answers(project: Project, script: Path) -> NotebookNode:
@@ -95,6 +103,30 @@ def with_answers(project: Project, script: Path) -> NotebookNode:
     cells.insert(max(given, default=first), _start(book))
     cells.insert(first, _notice(book))
     return notebook
+
+
+def _check_sources(project: Project, scripts: list[Path], out: Path) -> None:
+    for folder in (project.root / "notebooks", project.root / "book"):
+        if out.resolve().is_relative_to(folder):
+            raise BuildError(
+                f"{folder} holds the book's sources. Choose another folder "
+                "for the handouts."
+            )
+    pairing.check(scripts)
+
+
+def _own_papers(project: Project) -> dict[str, bytes]:
+    """Handouts find the other papers' numbers in the installed package."""
+    return {
+        f"{PAPERS}/{path.name}": path.read_bytes()
+        for path in sorted((project.root / PAPERS).glob("*.toml"))
+        if not (shipped_book() / PAPERS / path.name).exists()
+    }
+
+
+def _helpers(script: Path, chapters: list[Path]) -> dict[str, bytes]:
+    beside = sorted({*script.parent.glob("*.py")} - {*chapters})
+    return {path.name: path.read_bytes() for path in beside}
 
 
 def _lab_values(
@@ -150,10 +182,7 @@ def _for_students(notebook: NotebookNode) -> NotebookNode:
 def _unsolved(exercise: Exercise) -> Iterator[NotebookNode]:
     for cell in exercise.cells:
         if teaching.role(cell) == CHECK:
-            folding.collapse(cell, folding.CHECK_LABEL)
+            folding.seal(cell)
         if teaching.role(cell) != SOLUTION:
             yield cell
-    yield new_markdown_cell(
-        "*Your answer in words (double-click to write here):*",
-        id=f"answer-{exercise.number}",
-    )
+    yield new_markdown_cell(WRITE_HERE, id=f"answer-{exercise.number}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from fairnb.cli import audit, book, handouts, init
+from fairnb.cli import audit, book, grade, handouts, init
 
 
 def _refuse_repeated_options(command: click.Command, args: list[str]) -> None:
@@ -56,6 +56,7 @@ class _Commands(click.Group):
         book.check,
         book.sync,
         handouts.handouts,
+        grade.grade,
     ],
 )
 @click.version_option(package_name="fairnb")

@@ -6,6 +6,7 @@ import click
 
 from fairnb.builder.project import BuildError, Project
 from fairnb.cli.book import book_option
+from fairnb.cli.grade import mark, students_option
 
 # "About a minute", with room for a slower machine.
 LIMIT_SECONDS = 75
@@ -13,10 +14,12 @@ LIMIT_SECONDS = 75
 
 @click.command()
 @click.argument("names", nargs=-1)
+@students_option
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write to.  [default: _build/handouts]",
+    help="The folder to write to.  [default: _build/handouts, or "
+    "_build/problem-sets]",
 )
 @click.option(
     "--force", is_flag=True, help="Replace handouts that have been edited."
@@ -24,8 +27,8 @@ LIMIT_SECONDS = 75
 @click.option(
     "--test",
     is_flag=True,
-    help="Write nothing. Run each handout with its solutions filled in, try "
-    "its self-checks, and time it.",
+    help="Write nothing. Run each handout as a student gets it, with its "
+    "solutions filled in. Try its self-checks and its prose, and time it.",
 )
 @click.option(
     "--limit",
@@ -37,6 +40,7 @@ LIMIT_SECONDS = 75
 @book_option
 def handouts(
     names: list[str],
+    roster_file: Path | None,
     out: Path | None,
     force: bool,
     test: bool,
@@ -47,19 +51,32 @@ def handouts(
 
     They have self-checks and no solutions, and run offline in about a minute.
     A name may also be a part's folder, such as foundations.
+
+    With --students, each student gets a problem set: the exercises alone, on
+    a part of the rows that is drawn for that student.
     """
     if test and (out or force):
         raise click.UsageError(
             "--test writes nothing. Drop --out and --force."
         )
-    if limit is not None and not test:
-        raise click.UsageError("--limit needs --test.")
+    if limit is not None and (roster_file or not test):
+        raise click.UsageError("--limit needs --test, without --students.")
+    if roster_file and not names:
+        raise click.UsageError("Name the chapters to make problem sets of.")
     project = Project.find(book)
     scripts = _choose(project, names)
-    if test:
+    if roster_file and test:
+        _test_sets(project, scripts, roster_file)
+    elif roster_file:
+        out = out or project.output / "problem-sets"
+        _write(_sets(project, scripts, out, roster_file), out, force)
+    elif test:
         _test(project, scripts, LIMIT_SECONDS if limit is None else limit)
     else:
-        _write(project, scripts, out or project.output / "handouts", force)
+        from fairnb.builder.handouts import make
+
+        out = out or project.output / "handouts"
+        _write(make(project, scripts, out), out, force)
 
 
 def _choose(project: Project, names: list[str]) -> list[Path]:
@@ -71,13 +88,47 @@ def _choose(project: Project, names: list[str]) -> list[Path]:
     return list(dict.fromkeys(chosen)) or chapters
 
 
-def _write(
-    project: Project, scripts: list[Path], out: Path, force: bool
-) -> None:
-    from fairnb.builder.copying import copy_files, count_statuses
-    from fairnb.builder.handouts import make
+def _sets(
+    project: Project, scripts: list[Path], out: Path, roster_file: Path
+) -> dict[str, bytes]:
+    from fairnb.builder.handouts import make_problem_sets, with_answers
+    from fairnb.builder.problem_sets import varying
+    from fairnb.grading import roster
 
-    statuses = copy_files(make(project, scripts, out), out, force=force)
+    students = roster.read(roster_file)
+    roster.check_folder_names(students)
+    files = make_problem_sets(project, scripts, out, [s.id for s in students])
+    for script in scripts:
+        numbers = ", ".join(map(str, varying(with_answers(project, script))))
+        click.echo(f"{script.stem}: exercises on a student's rows: {numbers}")
+    return files
+
+
+def _test_sets(
+    project: Project, scripts: list[Path], roster_file: Path
+) -> None:
+    from fairnb.grading import chapters, rerun, roster
+
+    ids, faults = [student.id for student in roster.read(roster_file)], []
+    for script in scripts:
+        issued = chapters.assignment(project, script, problem_set=True)
+        works = [rerun.solved(issued, student) for student in ids]
+        earned = mark(project, issued, works)
+        faults += [
+            f"{script.stem}, exercise {number}, for {student}: {result.note}"
+            for student, marks in zip(ids, earned, strict=True)
+            for number, result in marks.items()
+            if not result.points
+        ]
+    if faults:
+        raise BuildError("\n".join(faults))
+    click.echo(f"The solutions pass on the rows of all {len(ids)} students.")
+
+
+def _write(files: dict[str, bytes], out: Path, force: bool) -> None:
+    from fairnb.builder.copying import copy_files, count_statuses
+
+    statuses = copy_files(files, out, force=force)
     click.echo(f"Handouts in {out}: {count_statuses(statuses)}")
     if kept := [name for name, status in statuses.items() if status == "kept"]:
         click.echo(
@@ -101,8 +152,6 @@ def _test(project: Project, scripts: list[Path], limit: float) -> None:
             f"{script.stem} ran in {ran.seconds:.0f} s, with "
             f"{ran.cpu_seconds:.0f} s of processor time"
         )
-        for note in ran.notes:
-            click.echo(f"  Note: {note}")
         faults += ran.faults
         if ran.cpu_seconds > limit:
             faults.append(

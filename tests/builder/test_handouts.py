@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from fairnb import claims, lab
+from fairnb import claims, exercises, lab
 from fairnb.builder import pairing, parameters
 
 CHAPTER = """\
@@ -128,6 +128,36 @@ def test_the_site_folds_solutions_and_its_download_runs(book, run_all):
     assert run_all(download)["total"] == 5050
 
 
+def test_a_site_without_solutions_has_none_in_any_file(book, run_all):
+    write(book, 'got {total}."', 'got {total}.", name="gauss"')
+    script = book.root / "notebooks" / "sums.py"
+    script.write_text(script.read_text().replace("#top", ""))
+    pairing.sync(script, ".py")
+    config = book.root / "_config.yml"
+    config.write_text(
+        f"{config.read_text()}\nrepository: {{url: https://github.com/a/b}}"
+    )
+    built = book.fairnb("build", "--no-solutions")
+    assert built.exit_code == 0, built.output
+    assert not book.site.exists()
+    site = book.site.with_name("html-no-solutions")
+    for path in site.rglob("*.*"):
+        if path.is_file() and "_static" not in path.parts:
+            held = path.read_bytes().lower()
+            for word in ["gauss", "hardli", "hardly", "n + 1", "github.com/a"]:
+                assert word.encode() not in held, path
+    page = (site / "notebooks" / "sums.html").read_text("utf-8")
+    assert "leaves out the solutions" in page and "Was it worth it?" in page
+    assert "Solution to" not in page
+    download = site / "_sources" / "notebooks" / "sums.ipynb"
+    assert run_all(download)["total"] is ...
+    assert "lab.check(" in text_of(download)
+
+    write(book, CONDITION, "True")
+    built = book.fairnb("build", "--no-solutions")
+    assert "must give the wrong answer a hint" in built.output
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
@@ -170,7 +200,8 @@ def test_a_handout_has_no_answers_and_no_outputs(book, handout):
     text = text_of(handout)
     for absent in ["sum(range", "Gauss", "Hardly"]:
         assert absent not in text
-    assert text.count("total = ...") == text.count("with Check") == 1
+    assert text.count("total = ...") == text.count("lab.check(") == 1
+    assert "(n + 1)" not in text and "include n" not in text
     assert not pairing.has_outputs(handout)
     assert not (book.root / "_build" / "cache").exists()
 
@@ -178,9 +209,14 @@ def test_a_handout_has_no_answers_and_no_outputs(book, handout):
 @pytest.mark.parametrize(
     ("answer", "expected"), [("...", "blank"), ("6", "hint"), ("10", "right")]
 )
-def test_a_student_runs_the_handout(handout, run_all, answer, expected):
+def test_a_student_runs_the_handout(
+    handout, run_all, monkeypatch, answer, expected
+):
+    shown = []
+    monkeypatch.setattr(exercises, "display", shown.append)
     names = run_all(handout, "total = ...", f"total = {answer}")
-    assert names["check"].outcome == expected
+    assert [output.message["outcome"] for output in shown] == [expected]
+    assert "check" not in names
 
 
 def test_a_lab_is_offline_and_says_that_it_is_scaled_down(handout, run_all):
@@ -255,20 +291,38 @@ def test_lab_values_replace_only_their_own():
     )
 
 
-def test_a_solved_handout_is_timed_and_a_false_condition_noted(book):
-    write(book)
+def test_a_solved_handout_is_timed(book):
+    write(book, "n > 50", "n > 3")
     result = book.fairnb("handouts", "sums", "--test")
-    assert result.exit_code == 0
-    assert "sums ran in" in result.output and "Note: " in result.output
+    assert result.exit_code == 0 and "sums ran in" in result.output
     assert not (book.root / "_build").exists()
 
 
-def test_a_slow_lab_and_a_typed_target_fail(book):
+def test_a_handout_may_not_quote_what_a_student_cannot_check(book):
+    book.chapter(
+        "quotes",
+        "from fairnb import claims, datasets\n"
+        "(law,) = datasets.load_all(['law'])\n"
+        "ids = {'p1.t4.law.acc': law, 'p1.t4.compas.acc': 'COMPAS'}",
+        "print([claims.published(id) for id in ids])",
+        "claims.report(\n"
+        "    claims.number(id, 'x', claims.published(id), data=data)\n"
+        "    for id, data in ids.items()\n"
+        ")",
+    )
+    result = book.fairnb("handouts", "--test")
+    assert result.exit_code == 1
+    (fault,) = (line for line in result.output.splitlines() if "uses" in line)
+    assert "(`print(" in fault and "published p1.t4.law.acc" in fault
+
+
+def test_a_slow_lab_a_typed_target_and_a_false_condition_fail(book):
     write(book, CONDITION, "total == 5050")
     result = book.fairnb("handouts", "sums", "--test", "--limit", "0")
     assert result.exit_code == 1
     assert "must accept the solution" in result.output
     assert "needs more than 0 s" in result.output
+    assert "it is false that n > 50" in result.output
 
 
 def test_jupyter_opens_checks_solutions_and_computed_prose_folded(book):

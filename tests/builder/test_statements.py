@@ -1,0 +1,39 @@
+import pytest
+
+from fairnb.builder import statements
+
+CELL = """\
+import plots
+a = 1; b = 2
+# The table.
+table = make(a)
+table.loc[0, "x"] = b
+plots.draw(table)
+row = 3
+@wraps(table)
+def late(row):
+    return [row + later for _ in table]
+later = 4
+model = plots.Model()
+model.fit(table)"""
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("row", [6]),
+        ("table", [1, 2, 3, 4]),
+        ("late", [1, 2, 3, 4, 7, 8, 9, 10]),
+        ("model", [0, 1, 2, 3, 4, 11, 12]),
+    ],
+)
+def test_what_a_name_needs(name, lines):
+    kept = statements.needed(statements.split(CELL), [name])
+    assert statements.join(kept).split("\n") == [
+        CELL.split("\n")[line] for line in lines
+    ]
+
+
+def test_an_index_is_not_a_blank():
+    parts = statements.split("x = y[..., 0]\nz = [..., 0]")
+    assert [part.has_blank for part in parts] == [False, True]
