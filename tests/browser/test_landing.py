@@ -74,7 +74,6 @@ def addresses(site):
 @pytest.mark.parametrize("view", [VIEWS[0], VIEWS[-1]], ids=str)
 def test_the_anchor_is_in_view_after_slow_pictures(visit, site, home, view):
     page = visit("genindex.html", view)
-    page.emulate_media(reduced_motion="no-preference")
     held = []
     page.route("**/_images/*", lambda route: held.append(route))
     try:
@@ -90,17 +89,6 @@ def test_the_anchor_is_in_view_after_slow_pictures(visit, site, home, view):
             assert page.evaluate(IN_VIEW), address
     finally:
         page.unroute_all()
-        page.emulate_media(reduced_motion="reduce")
-
-
-def test_a_reader_who_scrolls_away_is_not_pulled_back(visit):
-    page = visit(f"{CHAPTER}#exercise-2")
-    page.evaluate(SETTLED)
-    page.keyboard.press("Home")
-    page.wait_for_function("scrollY === 0")
-    page.add_style_tag(content="article h1 { height: 500px }")
-    page.evaluate(SETTLED)
-    assert page.evaluate("scrollY") < 600
 
 
 def test_a_term_leads_to_its_entry_and_back(visit):

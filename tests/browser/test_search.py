@@ -50,7 +50,7 @@ def test_a_phrase_comes_before_its_words_and_a_stem_is_not_enough(search):
 
     (hits,) = search("group size")
     phrase = re.compile(r"group(s|ed)?(\W|_|\b(a|of|the)\b)+size", re.I)
-    whole = [bool(phrase.search(f"{h['title']} {h['quote']}")) for h in hits]
+    whole = [any(map(phrase.search, [h["title"], h["quote"]])) for h in hits]
     assert {*whole} == {True, False}
     assert whole == sorted(whole, reverse=True)
 

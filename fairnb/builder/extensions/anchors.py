@@ -20,7 +20,6 @@ _STOPS = "This page stops here."
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", _note_anchors)
     app.add_post_transform(_AimLinks)
-    app.add_js_file("landing.js", loading_method="defer")
     return {"parallel_read_safe": True}
 
 
