@@ -9,6 +9,10 @@ for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
   });
 }
 
+// The theme looks for boxes that scroll when the window is resized, but not
+// when a table is unfolded.
+addEventListener("toggle", () => dispatchEvent(new Event("resize")), true);
+
 // A chapter's tally leads to its claims on the scorecard, if the book has one.
 // The notebook cannot know the way there.
 for (const count of document.querySelectorAll("a[data-scorecard]")) {

@@ -79,9 +79,9 @@ window.survey = {
   },
 
   // A chart has two dots to the pixel, and its labels are 12.5 pixels tall.
-  // Below two thirds of that they cannot be read.
+  // Below two thirds of that they cannot be read. A deck is for a wide screen.
   charts: () =>
-    survey.shown("img")
+    survey.shown("img:not([data-slides] ~ section img)")
       .filter((chart) => chart.width < (2 / 3) * (chart.naturalWidth / 2))
       .map(survey.describe),
 

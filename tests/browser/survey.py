@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from axe_playwright_python.base import AXE_SCRIPT
 
-from .reader import PHONE, PHONE_WIDTHS, VIEWS, View, chromium, serve, watch
+from .reader import PHONE_WIDTHS, VIEWS, View, chromium, serve, watch
 
 CHECKS = [
     "links",
@@ -22,6 +22,8 @@ CHECKS = [
 ]
 BROWSERS = 2
 IN_PAGE = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+# Each scheme is seen on a phone of its own width.
+WIDTHS = dict(zip(VIEWS[:2], PHONE_WIDTHS, strict=True))
 # Axe is slow, so it sees each width and each scheme once: all of its rules
 # first, and then those whose answer a width or a color can change.
 AXE_RULES = {
@@ -87,16 +89,11 @@ def _visit(page, address, report):
     # Hidden, the last page is not laid out once more.
     page.evaluate("document.body.style.display = 'none'")
     _switch(page, VIEWS[0])
-    page.set_viewport_size(PHONE | {"width": PHONE_WIDTHS[0]})
     page.goto(address)
     page.evaluate(IN_PAGE)
     page.evaluate("survey.ready()")
     for check in ["images", "math", "figures"]:
         run(check)
-    for width in PHONE_WIDTHS:
-        page.set_viewport_size(PHONE | {"width": width})
-        for check in ["sideways", "cues", "charts"]:
-            run(check, view=f"{width} px")
     found = page.evaluate("[survey.ids(), survey.links()]")
     page.evaluate("survey.thinOut()")
     page.evaluate(AXE_SCRIPT)
@@ -104,13 +101,17 @@ def _visit(page, address, report):
         _switch(page, view)
         page.evaluate("survey.follow", view.scheme)
         run("sideways", view=view)
+        if view in WIDTHS:
+            run("cues", view=view)
+            run("charts", view=view)
         if view in AXE_RULES:
             run("axe", AXE_RULES[view], view=view)
     return found
 
 
 def _switch(page, view):
-    page.set_viewport_size(view.size)
+    width = WIDTHS.get(view, view.size["width"])
+    page.set_viewport_size(view.size | {"width": width})
     page.emulate_media(color_scheme=view.scheme)
 
 

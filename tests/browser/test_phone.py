@@ -38,6 +38,15 @@ def test_what_is_too_wide_says_so_and_the_keyboard_scrolls_it(
     expect(page).to_have_url(re.compile(r"\.png$"))
 
 
+def test_a_folded_table_gets_its_cue_when_it_is_unfolded(visit):
+    page = visit("notebooks/beyond/what_we_know.html", LIGHT)
+    box = page.locator(".output", has_text="Every quantity, with its bound")
+    expect(box).to_have_attribute("tabindex", "-1")
+    box.locator("summary").tap()
+    expect(box).to_have_attribute("tabindex", "0")
+    assert "Scroll sideways" in box.evaluate(CUE)
+
+
 def test_a_desktop_and_paper_get_no_cue(visit):
     printed = visit(CHAPTER, LIGHT)
     printed.emulate_media(media="print")

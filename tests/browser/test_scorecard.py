@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from fairnb.claims.papers import read_paper
 
+from .reader import VIEWS
+
 PAGE = "book/scorecard.html"
 SHOWN = "rows => rows.filter((r) => r.checkVisibility()).map((r) => r.id)"
 
@@ -31,6 +33,7 @@ def field(page, name):
     return page.locator("[data-figure=scorecard]").get_by_label(name)
 
 
+@pytest.mark.parametrize("view", [VIEWS[1], VIEWS[3]], ids=str)
 def test_the_filters_narrow_the_claims_together(visit, view, claims):
     page = visit(PAGE, view)
     status = page.locator("[data-figure]").get_by_role("status")
@@ -39,6 +42,11 @@ def test_the_filters_narrow_the_claims_together(visit, view, claims):
     assert overviews
     for overview in overviews:
         assert overview.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+    # A phone hides the headings, and labels each count.
+    total = page.locator(".overview a").last
+    label = total.evaluate("a => getComputedStyle(a, '::after').content")
+    assert ("in all" in label) == (view.device == "phone")
 
     field(page, "Verdict").press("d")
     differ = ids(claims, verdict="differs")
