@@ -557,6 +557,17 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "many-runs",
+    f"""The methods disagree on a median of **{median[MAIN]:.0f}** of 300
+    people in our main set-up, and on {median["mild bias"]:.0f} with a mild
+    bias.""",
+    grid.axes_dict["agree"],
+    alt="""The number of people on whom the methods agree, in eight set-ups.
+    The paper's count lies at the low end of ours.""",
+)
+
 # %% [markdown]
 # So the disagreement is no fluke of one run, but its size depends heavily on
 # our guesses. The mild bias gives the paper's correlation, and with it no run
@@ -667,6 +678,13 @@ say(
         "they match in PPD": unequal["ppd"] < 0.05,
         "the main ones are not equally fair": adv.ppd > band.ppd + 0.05,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "matched",
+    f"""Matched in approvals, accuracy and predictive parity, the two methods
+    still disagree on **{fewer:.0f} to {more:.0f}** of 300 applicants.""",
 )
 
 # %% [markdown]

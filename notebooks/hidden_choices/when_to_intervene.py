@@ -127,6 +127,14 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "town",
+    f"""In an invented town where the sexes have the same merit, a model that
+    never sees sex approves {approved.men:.0%} of men and
+    **{approved.women:.0%}** of women.""",
+)
+
 # %% [markdown]
 # ## Afterward: reject option classification
 #
@@ -376,6 +384,17 @@ say(
         "the adversary approves A alone": A.adversarial > 0.5 > R.adversarial,
         "A is the more typical": A.traits > women.traits.mean() > R.traits,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "two-women",
+    f"""A holds **{A.traits:.0f} of the 8** traits that are common among women,
+    and R holds {R.traits:.0f}.""",
+    ax,
+    alt="""Two women start where both methods refuse. Only the adversarial
+    model approves A, and only reject option approves R.""",
+    ylabel="Adversarial score",
 )
 
 # %% [markdown]
