@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from fairnb.methods.baseline import logistic
     from fairnb.methods.blind_threshold import BlindThreshold
+    from fairnb.methods.boosting import BoostedTrees
     from fairnb.methods.frontier import (
         CRITERIA,
         Rule,
