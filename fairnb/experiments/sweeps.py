@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sized
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 T = TypeVar("T")
+_Warned = tuple[str, type[Warning], str, int]
 
 QUIET_SECONDS = 1.0
 
@@ -28,16 +30,33 @@ def sweep(
     """
     if isinstance(settings, Sized):
         total = len(settings)
-    calls = (delayed(_call)(function, *setting) for setting in settings)
+    calls = (delayed(_call)(function, one, os.getpid()) for one in settings)
     # Workers that are threads share one limit, so it is also set out here.
     with _pools().limit(limits=1):
         results = Parallel(return_as="generator")(calls)
-        return list(_with_progress(results, total))
+        return list(_with_progress(_with_warnings(results), total))
 
 
-def _call(function: Callable[..., T], *setting: Any) -> T:
+def _call(
+    function: Callable[..., T], setting: Iterable[Any], caller: int
+) -> tuple[T, list[_Warned]]:
+    """The result, and any warnings that the caller's process cannot see."""
     with _pools().limit(limits=1):
-        return function(*setting)
+        if os.getpid() == caller:
+            return function(*setting), []
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            result = function(*setting)
+    return result, [
+        (str(w.message), w.category, w.filename, w.lineno) for w in caught
+    ]
+
+
+def _with_warnings(results: Iterable[tuple[T, list[_Warned]]]) -> Iterator[T]:
+    shown: dict[Any, Any] = {}
+    for result, warned in results:
+        for warning in warned:
+            warnings.warn_explicit(*warning, registry=shown)
+        yield result
 
 
 @cache

@@ -1,6 +1,7 @@
 import io
 import sys
 import time
+import warnings
 from types import SimpleNamespace
 
 import pandas as pd
@@ -13,6 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from fairnb.experiments import Fold, compare, kfold, sweep, sweeps
 from fairnb.experiments.feature_sets import column_scorer
 from fairnb.methods import AdversarialDebiasing, Augmentation, logistic
+from fairnb.metrics import FairnessWarning
 
 
 def study(data):
@@ -21,6 +23,16 @@ def study(data):
         "adversary": AdversarialDebiasing(group="sex", epochs=20, strength=1),
     }
     return compare(models, [data], kfold(2, seeds=2))
+
+
+def test_a_warning_in_another_process_reaches_the_caller():
+    def doubtful(number):
+        warnings.warn(f"Doubt {number}.", FairnessWarning, stacklevel=1)
+        return number
+
+    with parallel_config(n_jobs=2), pytest.warns(FairnessWarning) as caught:
+        assert sweep(doubtful, [(1,), (2,)]) == [1, 2]
+    assert [str(w.message) for w in caught] == ["Doubt 1.", "Doubt 2."]
 
 
 def test_a_dask_cluster_gives_the_same_numbers(loans):
