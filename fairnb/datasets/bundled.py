@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairnb import consulted
+from fairnb import consulted, own_rows
 
 
 def bundled_path(name: str) -> Path:
@@ -13,4 +13,4 @@ def bundled_path(name: str) -> Path:
 
 def read_bundled(name: str) -> pd.DataFrame:
     """Every row of a bundled file, before any preparation."""
-    return pd.read_csv(consulted.file(bundled_path(name)))
+    return own_rows.of(name, pd.read_csv(consulted.file(bundled_path(name))))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
-from fairnb import consulted
+from fairnb import consulted, own_rows
 
 FILE_NAME = "bar_pass_prediction.csv"
 URL = f"https://storage.googleapis.com/lawschool_dataset/{FILE_NAME}"
@@ -106,6 +106,8 @@ def read_law_file() -> pd.DataFrame:
 
 def locate() -> Path:
     """The file in FAIRNB_DATA, or in the cache, downloading it if need be."""
+    if consulted.variable(own_rows.BUNDLED_ONLY):
+        raise DataUnavailableError("This class works on the bundled LAW.")
     reasons = []
     if folder := consulted.variable("FAIRNB_DATA"):
         path = Path(folder).expanduser() / FILE_NAME
