@@ -31,10 +31,14 @@ def _two_groups(X: pd.DataFrame, group: Any) -> tuple[Array, pd.Index]:
 
 def twins(X: pd.DataFrame, *, group: Any) -> pd.DataFrame:
     """A copy of each row that differs only in its group."""
-    codes, names = _two_groups(X, group)
     flipped = X.copy()
-    flipped[group] = names[1 - codes].astype(X[group].dtype)
+    flipped[group] = _other_group(X, group)
     return flipped
+
+
+def _other_group(X: pd.DataFrame, group: Any) -> pd.Index:
+    codes, names = _two_groups(X, group)
+    return names[1 - codes].astype(X[group].dtype)
 
 
 def realism(
@@ -89,11 +93,12 @@ def augment(
     check_number("share", share, 0, 1)
     ranked = np.argsort(-np.asarray(priority), kind="stable")
     chosen = ranked[: round(share * len(X))]
-    labels = np.asarray(y)
-    return (
-        pd.concat([X, twins(X, group=group).take(chosen)], ignore_index=True),
-        np.concatenate([labels, labels[chosen]]),
-    )
+    rows = np.concatenate([np.arange(len(X)), chosen])
+    enlarged = X.take(rows)
+    enlarged.index = pd.RangeIndex(len(rows))
+    column = enlarged.columns.get_loc(group)
+    enlarged.iloc[len(X) :, column] = _other_group(X, group)[chosen]
+    return enlarged, np.asarray(y)[rows]
 
 
 @dataclass(eq=False, repr=False)
