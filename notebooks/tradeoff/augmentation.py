@@ -136,10 +136,9 @@ assert np.allclose(1 / realism_of(data)[joining], farthest)
 def with_twins(data: Dataset, share: float, priority: np.ndarray) -> Dataset:
     group = data.protected
     X, y = augment(data.X, data.y, group=group, share=share, priority=priority)
-    names = X[group].map({0: data.unprivileged, 1: data.privileged})
-    return replace(
-        data, X=X, y=pd.Series(y), group=names.astype("category"), raw=None
-    )
+    names = pd.Categorical([data.unprivileged, data.privileged])
+    member = pd.Series(names[X[group].to_numpy(int)])
+    return replace(data, X=X, y=pd.Series(y), group=member, raw=None)
 
 
 # %% [markdown]

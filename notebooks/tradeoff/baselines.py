@@ -29,8 +29,9 @@ tree_seeds = 3  # a tree ensemble takes about a hundred times as long to fit
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from joblib import parallel_config
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import fairnb
@@ -38,7 +39,7 @@ from fairnb import claims, findings, plots
 from fairnb.datasets import load_all
 from fairnb.exercises import Check
 from fairnb.experiments import Fold, by_seed, change, compare, kfold
-from fairnb.methods import logistic
+from fairnb.methods import BoostedTrees, logistic
 from fairnb.prose import introduce, say, stop_unless, summarize, with_intervals
 
 stop_unless(tree_seeds >= 1, "tree_seeds must be at least 1.")
@@ -167,7 +168,8 @@ summarize(table4)
 # ## Figure 3: does another model do better?
 #
 # A random forest and gradient-boosted trees can find patterns that a linear
-# model cannot. Both run with scikit-learn's defaults.
+# model cannot. Both have scikit-learn's default settings. `BoostedTrees` is a
+# quicker way to the model of its `GradientBoostingClassifier`.
 
 # %% [markdown] tags=["paper"]
 # The paper names no settings for them. It reads six things from its figure,
@@ -185,9 +187,10 @@ summarize(table4)
 ensembles = {
     "baseline": logistic(),
     "forest": RandomForestClassifier(),
-    "boosted trees": GradientBoostingClassifier(),
+    "boosted trees": BoostedTrees(),
 }
-trees = compare(ensembles, studies, kfold(folds, tree_seeds))
+with parallel_config(n_jobs=-1):  # on every core that is free
+    trees = compare(ensembles, studies, kfold(folds, tree_seeds))
 
 # %%
 per_seed = by_seed(trees, "model")

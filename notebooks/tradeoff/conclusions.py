@@ -277,6 +277,17 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "free-and-paid",
+    f"""On COMPAS, **{-augmented.spd:.0f} points** of a gap of
+    {-baseline.spd[compas.title]:.0f} go at no detectable cost. Removing
+    {-reweighed.spd:.0f} costs {-reweighed.acc:.1f} points of accuracy.""",
+    grid.axes_dict[compas.title, "spd"],
+    alt="""The change in the gap under six remedies on COMPAS, ours and as
+    published. Reweighing narrows it by far the most.""",
+)
+
 # %% [markdown]
 # **Most of the paper's numbers hold.** With its printed settings and
 # thresholds, most of its diamonds sit on our dots.

@@ -198,6 +198,14 @@ say(
     },
 )
 
+# %% tags=["hide-input"]
+plots.slide(
+    "reweighed",
+    f"""On COMPAS, reweighing takes the gap in approvals from {before.spd:.2f}
+    to {after.spd:+.2f}, for **{100 * (before.acc - after.acc):.1f} points** of
+    accuracy.""",
+)
+
 # %% [markdown]
 # The gap has not only narrowed but changed sides, since reweighing balances
 # the *labels* and promises nothing exact about decisions. The paper calls its
@@ -305,6 +313,17 @@ say(
         ),
         "COMPAS barely moves": abs(compas_shift) < 0.01,
     },
+)
+
+# %% tags=["hide-input"]
+plots.slide(
+    "swapped",
+    f"""The reweighed model scores {law_bacc.reweighed:.2f}. With the arguments
+    swapped, it scores **{law_swapped.reweighed:.2f}**.""",
+    grid.axes_dict[law.title],
+    alt="""Balanced accuracy of the baseline and the reweighed model on LAW.
+    Both score far higher with the arguments swapped, and the baseline leads
+    either way.""",
 )
 
 # %% [markdown]
@@ -545,14 +564,13 @@ def passes(bacc: Callable) -> bool:
 
 # %% tags=["check"]
 with Check("Why would a test on perfect decisions miss it?") as check:
-    check.answered(passes(balanced_accuracy_score))
     check.that(
-        passes(balanced_accuracy_score),
+        check.passes(passes, balanced_accuracy_score),
         "The test rejects the correct function. Average the share right among "
         "true 0s and the share right among true 1s.",
     )
     check.that(
-        not passes(lambda a, b: balanced_accuracy_score(b, a)),
+        not check.passes(passes, lambda a, b: balanced_accuracy_score(b, a)),
         "The swapped version passes too. Make the two kinds of error unequal "
         "in number, and one outcome rare.",
     )

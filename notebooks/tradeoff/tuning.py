@@ -30,6 +30,7 @@ repeats = 2  # of the stratified 5-fold inside each search
 import pandas as pd
 import seaborn as sns
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
+from sklearn.pipeline import Pipeline
 
 from fairnb import claims, findings, plots
 from fairnb.datasets import Dataset, load_all
@@ -63,8 +64,9 @@ introduce(studies)
 # the coefficients may grow. The penalty either shrinks them all (L2, written
 # `l1_ratio=0`) or sets some to zero (L1, `l1_ratio=1`). And
 # `class_weight="balanced"` makes the rare outcome count as much as the common
-# one. The *solver* is the algorithm that does the fitting, and not every
-# solver handles both penalties.
+# one. The *solver* names scikit-learn's algorithm for the fitting, and not
+# every solver handles both penalties. (For L1, `logistic()` reaches the named
+# solver's minimum by a quicker route.)
 
 # %%
 ridge = {"solver": ["lbfgs"], "l1_ratio": [0], "C": [0.001, 0.01, 0.1, 1, 10]}
@@ -83,8 +85,11 @@ settings_grid = [ridge | either_weight, lasso | either_weight, saga]
 # accuracy, by repeated stratified 5-fold cross-validation. Scaling is part of
 # the model, so it is learned anew inside each of those folds.
 
+
 # %%
-objectives = {"acc": "accuracy", "bacc": "balanced_accuracy"}
+def objectives(model: Pipeline, X: pd.DataFrame, y: pd.Series) -> dict:
+    correct = model.predict(X) == y
+    return {"acc": correct.mean(), "bacc": correct.groupby(y).mean().mean()}
 
 
 def search(fold: Fold) -> dict:
@@ -135,7 +140,7 @@ winners = pd.concat(
     tried.loc[searches[f"search_{o}"].idxmax()].assign(
         model=f"for {o.upper()}"
     )
-    for o in objectives
+    for o in ("acc", "bacc")
 )
 winners.groupby(["data", "model", "setting"]).size().to_frame("searches won")
 

@@ -22,3 +22,8 @@ blind = Reweighing(Unaware(logistic(), group="sex_Male"), group="race")
 
 # %% tags=["exercise-2"]
 blind = Reweighing(Unaware(logistic(), group="race"), group="sex_Male")
+
+
+# %% tags=["exercise-3", "right"]
+def passes(bacc):
+    assert bacc([0, 0, 1, 1, 1, 1], [0, 1, 1, 1, 1, 1]) == 0.75
