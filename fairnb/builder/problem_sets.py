@@ -36,7 +36,8 @@ def cut(lab: NotebookNode, name: str) -> NotebookNode:
     Raises:
         BuildError: Every student would have the same answers.
     """
-    if not varying(lab):
+    checked = [e for e in teaching.exercises(lab) if e.all(CHECK)]
+    if len(same_for_all(lab)) == len(checked):
         raise BuildError(
             f"{name} cannot be a problem set: none of its checks depends on "
             "the rows of a bundled data set. Hand it out without --students."
@@ -66,15 +67,15 @@ def issue(problem_set: NotebookNode, student: str) -> NotebookNode:
     return copy
 
 
-def varying(lab: NotebookNode) -> list[int]:
-    """The exercises whose checks depend on which rows were read."""
+def same_for_all(lab: NotebookNode) -> list[int]:
+    """The exercises whose checks cannot depend on which rows were read."""
     lab = self_checks.remove(lab)
     body = [s for _, own in _body(lab) for s in own]
     numbers = []
     for exercise in teaching.exercises(lab):
         own = _code([*exercise.all(STARTER), *exercise.all(CHECK)])
         used = statements.needed(body, statements.read(own))
-        if any(map(_reads_rows, [*used, *own])):
+        if own and not any(map(_reads_rows, [*used, *own])):
             numbers.append(exercise.number)
     return numbers
 

@@ -92,15 +92,18 @@ def _sets(
     project: Project, scripts: list[Path], out: Path, roster_file: Path
 ) -> dict[str, bytes]:
     from fairnb.builder.handouts import make_problem_sets, with_answers
-    from fairnb.builder.problem_sets import varying
+    from fairnb.builder.problem_sets import same_for_all
     from fairnb.grading import roster
 
     students = roster.read(roster_file)
     roster.check_folder_names(students)
     files = make_problem_sets(project, scripts, out, [s.id for s in students])
     for script in scripts:
-        numbers = ", ".join(map(str, varying(with_answers(project, script))))
-        click.echo(f"{script.stem}: exercises on a student's rows: {numbers}")
+        for number in same_for_all(with_answers(project, script)):
+            click.echo(
+                f"{script.stem}: exercise {number} reads no rows, so its "
+                "answer is the same for everyone."
+            )
     return files
 
 

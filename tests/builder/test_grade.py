@@ -336,7 +336,7 @@ def test_problem_sets_are_marked_on_the_submitters_rows(
     assert "cannot be a problem set" in book.fairnb(*issue).output
     reads = "from fairnb.datasets import read_bundled\n"
     chapter(book, TERMS, f"{reads}terms = list(read_bundled('compas').age)")
-    assert "on a student's rows: 1\n" in book.fairnb(*issue).output
+    assert "exercise 2 reads no rows" in book.fairnb(*issue).output
     sets, folder = book.root / "_build" / "problem-sets", tmp_path / "in"
     text = (sets / "ann" / "sums.ipynb").read_text()
     assert "issue_to('ann')" in text and "default_rng" in text
