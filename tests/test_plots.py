@@ -1,10 +1,15 @@
+import base64
+import io
 from itertools import pairwise
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from fairnb import plots
+from fairnb.builder.pages import Page
 
 
 def test_labels_of_lines_that_end_together_do_not_overlap():
@@ -67,3 +72,51 @@ def test_letters_that_the_font_lacks_are_left_to_the_browser(name, kind):
     shown = plots.show(plots.intervals(table, "x", "model"), alt="Two groups")
     assert list(shown.data) == [kind]
     assert kind == "image/png" or f">{name}</text>" in shown.data[kind]
+
+
+def drawn_for_a_slide(ax, **labels):
+    shown = plots.slide("one", "It is **-3**.", ax, alt="A line.", **labels)
+    return shown.data[plots.SLIDE_TYPE]
+
+
+def test_a_slide_is_its_panel_as_if_drawn_alone():
+    figure, ((left, right),) = plots.grid(1, 2, sharey=True)
+    figure.suptitle("Both")
+    left.set_ylim(0, 4)
+    right.plot([1, 3])
+    before = plots.show(figure, alt="Two panels.").data
+    _, ((alone,),) = plots.grid()
+    alone.plot([1, 3])
+    alone.set(ylim=(0, 4), xlabel="Step")
+    cut, whole = (
+        plt.imread(io.BytesIO(base64.b64decode(slide["png"])))
+        for slide in [
+            drawn_for_a_slide(right, xlabel="Step"),
+            drawn_for_a_slide(alone),
+        ]
+    )
+    assert abs(cut - whole).mean() < 0.002
+    assert plots.show(figure, alt="Two panels.").data == before
+
+
+def test_a_slide_keeps_the_key_of_another_panel():
+    _, ((left, right),) = plots.grid(1, 2)
+    left.plot([1, 2], label="women")
+    left.legend()
+    (key,) = plots._alone(right).figure.legends
+    assert [text.get_text() for text in key.get_texts()] == ["women"]
+
+
+def test_a_slide_reaches_the_decks_and_not_the_chapter():
+    _, ((ax,),) = plots.grid()
+    shown = plots.slide("one", "It is\n  **-3**.", ax, alt="No\n  lines.")
+    data, metadata = shown._repr_mimebundle_()
+    output = new_output("display_data", data, metadata=metadata)
+    notebook = new_notebook(cells=[new_code_cell()])
+    job = SimpleNamespace(notebook=notebook)
+    page = Page.of(job, SimpleNamespace(needs=None, outputs=[[output]]))
+    assert "remove-cell" in page.notebook.cells[0].metadata.tags
+    files = page.exports()
+    assert files["one-slide.png"].startswith(b"\x89PNG")
+    assert ':alt: "No lines."' in files["one-slide.md"].decode()
+    assert "It is **−3**." in files["one-slide.md"].decode()

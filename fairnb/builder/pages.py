@@ -13,7 +13,7 @@ from nbformat.v4 import new_markdown_cell
 from fairnb.builder import self_checks
 from fairnb.builder.job import Job, Result
 from fairnb.builder.pairing import tags
-from fairnb.prose.outputs import Message, message_of
+from fairnb.prose.outputs import message_of
 
 GENERATED = "book/_generated"
 # What `plots.slide` returns.
