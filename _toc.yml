@@ -65,6 +65,18 @@ parts:
   - caption: Teaching
     chapters:
       - file: book/teaching/guide
+      - file: book/teaching/course
+        sections:
+          - file: book/teaching/week1
+          - file: book/teaching/week2
+          - file: book/teaching/week3
+          - file: book/teaching/week4
+          - file: book/teaching/week5
+          - file: book/teaching/week6
+          - file: book/teaching/week7
+          - file: book/teaching/week8
+          - file: book/teaching/week9
+          - file: book/teaching/week10
       - file: book/teaching/plans
       - file: book/teaching/discussion
       - file: book/teaching/project

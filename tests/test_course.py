@@ -15,7 +15,13 @@ ROOT = Path(__file__).parents[1]
 CHAPTERS = {
     path.stem: path.read_text("utf-8") for path in Project(ROOT).chapters()
 }
+BOOK_ORDER = re.findall(
+    r"notebooks/\w+/(\w+)", (ROOT / "_toc.yml").read_text("utf-8")
+)
 ROW = re.compile(r"^\| (\d):(\d\d) \| (\d+) \| (.*) \|$", re.MULTILINE)
+EXERCISE = re.compile(
+    r"(\d+) \| \[(Exercise (\d).*?)\]\(\S*/(\w+)\.ipynb#exercise-\3\)"
+)
 
 
 def page(name):
@@ -23,8 +29,19 @@ def page(name):
 
 
 def sections(text):
-    _, *pieces = re.split(r"^##+ (.*)", text, flags=re.MULTILINE)
+    _, *pieces = re.split(r"^## (.*)", text, flags=re.MULTILINE)
     return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+WEEKS = {
+    int(found[1]): text
+    for title, text in sections(page("course")).items()
+    if (found := re.match(r"Week (\d+)", title))
+}
+ROUTES = sections(page("plans"))
+WORKSHOP = ROUTES["A half-day workshop"]
+every_week = pytest.mark.parametrize("week", range(1, 11))
+with_exercises = pytest.mark.parametrize("week", range(1, 10))
 
 
 def allowance(stem):
@@ -33,82 +50,133 @@ def allowance(stem):
     return int(found[1]), int(found[2])
 
 
-def slides_in(text):
-    """The numbers of the slides that each link names, and its anchor."""
-    link = r"\[Slides? (\d+)(?: to (\d+))?\]\(slides\.md#(.*?)\)"
-    return [
-        (range(int(first), int(last or first) + 1), anchor)
-        for first, last, anchor in re.findall(link, text)
-    ]
+def chapters_in(text):
+    return re.findall(r"\]\[(\w+)\]", text)
 
 
-PLANS = {k: v for k, v in sections(page("plans")).items() if ROW.search(v)}
-SLIDES = sections(page("slides"))
-every_plan = pytest.mark.parametrize("name", PLANS)
-with_laptops = pytest.mark.parametrize("name", list(PLANS)[1:])
+def assigned(week, kind):
+    """The chapters of a week's "Reading" or "Homework"."""
+    found = re.search(rf"^- \*\*{kind}:.*(\n  .*)*", WEEKS[week], re.MULTILINE)
+    return chapters_in(found[0]) if found else []
 
 
-def test_there_is_a_lecture_a_workshop_and_six_labs():
-    assert [name.partition(":")[0] for name in PLANS] == [
-        "One lecture",
-        "A half-day workshop",
-        *(f"Lab {number}" for number in range(1, 7)),
-    ]
+def lab(week):
+    return list({stem for *_, stem in EXERCISE.findall(WEEKS[week])})
 
 
-@every_plan
-def test_the_minutes_add_up(name):
-    rows = ROW.findall(PLANS[name])
+def unread(worked, read):
+    """Which of these, and the earlier chapters that they cite, are unread."""
+    needed = set(worked)
+    for stem in worked:
+        cited = set(re.findall(r"(\w+)\.ipynb", CHAPTERS[stem]))
+        needed |= cited & set(BOOK_ORDER[: BOOK_ORDER.index(stem)])
+    return needed - set(read)
+
+
+def minutes(slides):
+    return sum(map(int, re.findall(r"Notes, (\d+) minutes", slides)))
+
+
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [*((text, 50) for text in WEEKS.values()), (WORKSHOP, 210)],
+    ids=[*WEEKS, "workshop"],
+)
+def test_the_minutes_add_up(text, end):
+    rows = ROW.findall(text)
     starts = [60 * int(hour) + int(minute) for hour, minute, *_ in rows]
-    end = 210 if "workshop" in name else 50
     assert [*starts, end] == [0, *accumulate(int(row[2]) for row in rows)]
 
 
-@with_laptops
-def test_reading_gets_the_time_that_its_chapters_ask(name):
-    given = re.findall(
-        r"(\d+)(?: minutes of reading:| \| Read )(.*?)(?:```|\|)",
-        PLANS[name],
-        re.DOTALL,
-    )
-    assert given
-    for minutes, text in given:
-        stems = re.findall(r"\]\[(\w+)\]", text)
-        assert int(minutes) == sum(allowance(stem)[0] for stem in stems)
+def test_the_load_is_what_the_chapters_ask_and_is_even():
+    row = r"^\| (\d+) \| \[.*\| (\d+) \| (\d+) \| (\d+) \|$"
+    totals = []
+    for found in re.findall(row, page("course"), re.MULTILINE):
+        week, reading, homework, project = map(int, found)
+        read, worked = assigned(week, "Reading"), assigned(week, "Homework")
+        assert reading == sum(allowance(stem)[0] for stem in read)
+        assert homework == sum(allowance(stem)[1] for stem in worked)
+        totals.append(reading + homework + project)
+    assert len(totals) == 10
+    assert max(totals) <= 1.2 * min(totals)
 
 
-@with_laptops
-def test_exercises_are_handed_out_and_get_their_time(name):
-    rows = re.findall(r"(\d+) \| \[(Exercise .*?)\]\[(\w+)\]", PLANS[name])
-    handed_out = re.search(r"fairnb handouts (.*) --out", PLANS[name])[1]
-    assert {stem for *_, stem in rows} == set(handed_out.split())
-    for stem in handed_out.split():
-        real = re.findall(r"### (Exercise .*)", CHAPTERS[stem])
-        chosen = {title: int(n) for n, title, own in rows if own == stem}
-        assert set(chosen) <= set(real)
-        share = len(chosen) / len(real)
-        assert sum(chosen.values()) >= share * allowance(stem)[1]
+@with_exercises
+def test_a_lab_has_its_chapters_exercises_and_their_time(week):
+    (stem,) = lab(week)
+    rows = EXERCISE.findall(WEEKS[week])
+    real = re.findall(r"### (Exercise .*)", CHAPTERS[stem])
+    assert [title for _, title, *_ in rows] == real
+    assert sum(int(row[0]) for row in rows) >= allowance(stem)[1]
 
 
-def test_the_lecture_shows_every_slide_in_order():
-    shown = [n for span, _ in slides_in(PLANS["One lecture"]) for n in span]
-    assert shown == list(range(1, len(SLIDES) + 1))
+@with_exercises
+def test_the_lab_and_the_homework_are_handed_out(week):
+    handed_out = re.search(r"fairnb handouts (.*) --out", WEEKS[week])[1]
+    assert handed_out.split() == lab(week) + assigned(week, "Homework")
 
 
-def test_a_link_to_slides_leads_to_the_first_that_it_names():
-    for span, anchor in slides_in(page("plans")):
-        title = list(SLIDES)[span[0] - 1].lower()
-        assert anchor == re.sub(r"[^\w -]", "", title).replace(" ", "-")
+@with_exercises
+def test_only_a_homeworks_last_exercise_lacks_a_check(week):
+    (stem,) = assigned(week, "Homework")
+    _, *exercises = CHAPTERS[stem].split("### Exercise ")
+    unchecked = [text for text in exercises if 'tags=["check"' not in text]
+    assert unchecked == exercises[-1:]
 
 
-def test_every_slide_has_notes():
-    assert [k for k, v in SLIDES.items() if ":class: notes" not in v] == []
+@pytest.mark.parametrize(
+    "route",
+    [list(WEEKS), [*map(int, re.findall(r"week-(\d+)", ROUTES["Six labs"]))]],
+    ids=["course", "six labs"],
+)
+def test_no_work_leans_on_a_chapter_not_yet_assigned(route):
+    assert len(route) in (10, 6)
+    read = []
+    for week in route:
+        read += assigned(week, "Reading")
+        assert not unread(lab(week) + assigned(week, "Homework"), read), week
 
 
-def test_every_figure_on_a_slide_is_named_in_one_chapter():
-    names = re.findall(r"_generated/(.*)-figure\.md", page("slides"))
-    everything = "".join(CHAPTERS.values())
-    assert {everything.count(f'name="{name}"') for name in names} == {1}
+def test_a_chapter_that_is_leaned_on_is_noticed():
+    assert "fixing_data" in unread(["reweighing"], ["reweighing"])
+
+
+def test_the_workshop_reads_what_its_labs_need_in_time():
+    read = []
+    for *_, given, what in ROW.findall(WORKSHOP):
+        if stems := chapters_in(what):
+            assert int(given) == sum(allowance(stem)[0] for stem in stems)
+            read += stems
+        for week in re.findall(r"week-(\d+)", what):
+            assert not unread(lab(int(week)), read)
+    assert f"fairnb handouts {' '.join(read)} --out" in WORKSHOP
+
+
+@every_week
+def test_a_deck_is_short_has_notes_and_fills_its_lecture(week):
+    slides = sections(page(f"week{week}")).values()
+    assert 8 <= len(slides) <= 12
+    assert all(minutes(slide) and ":class: notes" in slide for slide in slides)
+    assert sum(map(minutes, slides)) == 50
+    assert f"(week{week}.md)" in WEEKS[week]
+
+
+def test_the_one_lecture_borrows_fifty_minutes_of_slides():
+    include = r'include} (\w+)\.md\n:start-after: "(.*)"\n:end-before: "(.*)"'
+    borrowed = [
+        page(deck).split(start)[1].split(end)[0]
+        for deck, start, end in re.findall(include, page("slides"))
+    ]
+    assert sum(map(minutes, borrowed)) == 50
+
+
+def test_the_decks_show_each_slide_that_the_chapters_make_once():
+    made = re.findall(r'plots.slide\(\s*"(.*?)"', "".join(CHAPTERS.values()))
+    decks = "".join(page(f"week{week}") for week in WEEKS)
+    shown = re.findall(r"_generated/(.*)-slide\.md", decks)
+    assert sorted(shown) == sorted(made)
+    # A chapter's whole figure is too small to read in a room.
+    assert "-figure.md" not in decks
 
 
 def test_the_projects_commands_work(tmp_path, monkeypatch, capsys):

@@ -35,16 +35,21 @@ def conditions_of(chapter):
 
 
 FOUND = read("README.md").split("## What it finds")[1].split("\n## ")[0]
-SLIDES = read("book/teaching/slides.md").split("\n## ")
+SLIDES = [
+    slide
+    for page in sorted(ROOT.glob("book/teaching/*.md"))
+    if "<div data-slides>" in read(page)
+    for slide in read(page).split("\n## ")
+]
 CONCLUSIONS = [
     *re.split(r"\n\d+\. ", read("book/advice.md"))[1:],
     *FOUND.split("\n- ")[1:],
-    *(slide for slide in SLIDES if "-figure.md" in slide),
+    *(slide for slide in SLIDES if "_generated/" in slide or "<!--" in slide),
 ]
 
 
 def test_all_three_are_read():
-    assert len(CONCLUSIONS) > 14 + 4 + 10
+    assert len(CONCLUSIONS) > 14 + 4 + 30
 
 
 @pytest.mark.parametrize("text", CONCLUSIONS, ids=lambda text: text[:30])

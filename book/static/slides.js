@@ -16,14 +16,20 @@
 
   const button = (text, onclick) =>
     element("button", { type: "button", onclick }, text);
+  // A clicked button would keep the focus, and Space would press it again.
+  const stepper = (text, step) => button(text, ({ detail: clicks }) => {
+    show(shown + step);
+    if (clicks) stage.focus();
+  });
+  const keep = (anchor) => history.replaceState(null, "", `#${anchor}`);
   const stage = element("div", { className: "stage", tabIndex: 0 });
   const count = element("span", { role: "status" });
   const dialog = element("dialog", { className: "slides", ariaLabel: "Slides" },
     stage,
     element("div", { className: "controls" },
-      button("Previous", () => show(shown - 1)),
+      stepper("Previous", -1),
       count,
-      button("Next", () => show(shown + 1)),
+      stepper("Next", 1),
       button("Close", () => dialog.close())));
   document.body.append(dialog);
 
@@ -38,15 +44,28 @@
     const title = stage.querySelector("h2").textContent;
     count.replaceChildren(`${shown + 1} of ${slides.length}`,
       element("span", { className: "visually-hidden" }, `: ${title}`));
+    keep(`present-${shown + 1}`);
     // The focus may have been on something in the slide that has just gone.
     if (!dialog.contains(document.activeElement)) stage.focus();
   }
 
+  function present(index) {
+    if (!dialog.open) dialog.showModal();
+    show(index);
+  }
+
+  async function resume() {
+    const [, number] = location.hash.match(/^#present-(\d+)$/) ?? [];
+    if (!number) return;
+    // A slide is a copy, so its equations must be drawn first.
+    await window.MathJax?.startup?.promise;
+    present(number - 1);
+  }
+  addEventListener("load", resume);
+  addEventListener("hashchange", resume);
+
   function starter(text, index) {
-    const node = button(text, () => {
-      dialog.showModal();
-      show(index);
-    });
+    const node = button(text, () => present(index));
     node.className = "present";
     return node;
   }
@@ -55,6 +74,7 @@
   const starters = slides.map((slide, index) =>
     slide.appendChild(starter(`Present from slide ${index + 1}`, index)));
   dialog.addEventListener("close", () => {
+    keep(slides[shown].id);
     starters[shown].focus({ preventScroll: true });
     slides[shown].scrollIntoView({ behavior: "instant" });
   });
@@ -64,7 +84,12 @@
     event.stopPropagation();
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === " " && event.target.matches("button")) return;
+    // On a slide too tall for the window, Down and Up scroll first.
+    const below = stage.scrollHeight - stage.clientHeight - stage.scrollTop;
+    if ({ ArrowDown: below, ArrowUp: stage.scrollTop }[event.key] >= 1) return;
     const wanted = {
+      ArrowDown: shown + 1,
+      ArrowUp: shown - 1,
       ArrowRight: shown + 1,
       PageDown: shown + 1,
       " ": shown + (event.shiftKey ? -1 : 1),
