@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 import fairnb
-from benchmarks.shared import BOUND, FEWEST_COLUMNS, RESAMPLES, Call, spelled
+from benchmarks.shared import (
+    BOUND,
+    FEWEST_COLUMNS,
+    MANY_SEEDS,
+    RESAMPLES,
+    Call,
+    spelled,
+)
 from fairnb.experiments import METRICS, Fold, Rows, kfold, run
 from fairnb.experiments.feature_sets import column_scorer
 from fairnb.experiments.two_methods import AIF360_NETWORK
@@ -60,6 +67,13 @@ def adversarial(X: Any, y: Any, n: int) -> Call:
         group=0, epochs=50, random_state=0, **AIF360_NETWORK
     )
     return lambda: model.fit(table[:n], y[:n]).predict(table[n:])
+
+
+def adversarial_many(X: Any, y: Any, n: int) -> Call:
+    train, test = pd.DataFrame(X[:n]), pd.DataFrame(X[n:])
+    model = AdversarialDebiasing(group=0, epochs=50, **AIF360_NETWORK)
+    trainings = [(train, y[:n], seed) for seed in range(MANY_SEEDS)]
+    return lambda: [copy.predict(test) for copy in model.fit_copies(trainings)]
 
 
 def blind_model() -> BlindThreshold:

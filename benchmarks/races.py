@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import inputs, ours, theirs
 from benchmarks.inputs import Given
 from benchmarks.results import OUTPUT, Bench, Record, compared
-from benchmarks.shared import BOUND, Call
+from benchmarks.shared import BOUND, MANY_SEEDS, Call
 from benchmarks.timing import time_call
 from fairnb.metrics import counts
 
@@ -144,6 +144,10 @@ RACES = {
         partial(inputs.scores, 1500),
     ),
     "adversarial-small": _adversarial(700, 57, 5),
+    "adversarial-many": _adversarial(700, 57, 40)._replace(
+        work=f"{MANY_SEEDS} seeds, 700 rows, 57 features",
+        call="adversarial_many",
+    ),
     "adversarial-large": _adversarial(30_000, 100, 3.5),
     "thresholds": Race(
         "Parity bound, 6,000 rows",

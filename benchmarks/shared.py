@@ -12,6 +12,7 @@ Call = Callable[[], Any]
 BOUND = 0.05
 RESAMPLES = {"n_boot": 1000, "random_state": 0}
 FEWEST_COLUMNS = 3
+MANY_SEEDS = 100
 
 
 def spelled(group: np.ndarray, dtype: str | None) -> tuple[Any, Any]:

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.shared import BOUND, FEWEST_COLUMNS, RESAMPLES, Call, spelled
+from benchmarks.shared import (
+    BOUND,
+    FEWEST_COLUMNS,
+    MANY_SEEDS,
+    RESAMPLES,
+    Call,
+    spelled,
+)
 
 _SIDES = [{"group": 0}], [{"group": 1}]
 
@@ -103,13 +110,18 @@ def adversarial(X: Any, y: Any, n: int) -> Call:
         intra_op_parallelism_threads=1, inter_op_parallelism_threads=1
     )
 
-    def call() -> Any:
+    def call(seed: int = 0) -> Any:
         tf.reset_default_graph()
         with tf.Session(config=one_thread) as session:
-            peer = AdversarialDebiasing(*_SIDES, "net", session, seed=0)
+            peer = AdversarialDebiasing(*_SIDES, "net", session, seed=seed)
             return peer.fit(train).predict(test).labels.ravel()
 
     return call
+
+
+def adversarial_many(X: Any, y: Any, n: int) -> Call:
+    one: Any = adversarial(X, y, n)
+    return lambda: [one(seed) for seed in range(MANY_SEEDS)]
 
 
 def blind(X: Any, y: Any, n: int) -> Call:
