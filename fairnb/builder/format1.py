@@ -11,7 +11,8 @@ from nbformat import NotebookNode
 from fairnb.builder.pairing import tags
 
 _MOVED = {
-    r"fairnb\.build\.(abridged|dashes|launch|scripts)\b": (
+    r"fairnb\.build\.scripts\b": "fairnb.builder.extensions",
+    r"fairnb\.build\.(abridged|dashes|launch)\b": (
         r"fairnb.builder.extensions.\1"
     ),
     r"fairnb\.build\b": "fairnb.builder",
