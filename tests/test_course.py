@@ -137,6 +137,19 @@ def test_no_work_leans_on_a_chapter_not_yet_assigned(route):
         assert not unread(lab(week) + assigned(week, "Homework"), read), week
 
 
+@with_exercises
+def test_a_labs_discussion_follows_a_chapter_that_was_assigned(week):
+    text = page("discussion")
+    read = {stem for n in range(week) for stem in assigned(n + 1, "Reading")}
+    for title in re.findall(r"Discuss: \[(.*?)\]", WEEKS[week]):
+        question = text.split(f"### {title}")[1].split("Listen")[0]
+        after = [
+            re.search(rf"\[{label}\]: .*/(\w+)\.ipynb", text)[1]
+            for label in chapters_in(question)
+        ]
+        assert read & set(after), title
+
+
 def test_a_chapter_that_is_leaned_on_is_noticed():
     assert "fixing_data" in unread(["reweighing"], ["reweighing"])
 

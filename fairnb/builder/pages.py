@@ -79,7 +79,7 @@ class Page:
 
     def exports(self) -> dict[str, bytes]:
         """The named paragraphs and figures, as files for other pages."""
-        files = {}
+        files: dict[str, bytes] = {}
         for _, output in self._outputs():
             if name := message_of(output).get("name"):
                 if slide := output.data.get(_SLIDE_TYPE):
