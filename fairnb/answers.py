@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_list_like, is_numeric_dtype
+from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from fairnb.prose.outputs import literal
 
@@ -23,7 +24,7 @@ def numbers(answer: Any, like: Any, *, share: bool) -> np.ndarray:
 
     If they are a `share`, "45%" is 0.45. Otherwise it is 45.
     """
-    _refuse_function(answer)
+    _refuse_unfinished(answer)
     answer, like = container(answer), container(like)
     if not answer.size:
         raise WrongFormError("is empty.")
@@ -54,7 +55,9 @@ def container(value: Any) -> Labeled | np.ndarray:
             isinstance(entry, Mapping | pd.Series) for entry in value.values()
         )
         return pd.DataFrame(value) if nested else pd.Series(value)
-    if isinstance(value, Iterator | ValuesView):
+    if isinstance(value, set) and len(value) > 1:
+        raise WrongFormError("is a set, which has no order. Use a list.")
+    if isinstance(value, Iterator | ValuesView | set):
         value = list(value)
     try:
         return np.asarray(value)
@@ -72,25 +75,21 @@ def shaped(found: np.ndarray, like: Any) -> Any:
 
 def rows(answer: Any, table: pd.DataFrame) -> pd.DataFrame:
     """The rows themselves, given them, a mask or their index labels."""
-    _refuse_function(answer)
-    if isinstance(answer, pd.DataFrame):
-        found = answer
-    elif not is_list_like(answer):
+    _refuse_unfinished(answer)
+    if not is_list_like(answer):
         raise WrongFormError("is one value, but should be rows of the table.")
-    elif is_bool_dtype(picks := pd.Series(answer)):
-        found = table[numbers(picks, table.iloc[:, 0], share=False) == 1]
-    elif picks.isin(table.index).all():
-        found = table.loc[picks]
-    else:
-        raise WrongFormError("should be rows, a mask or labels of the index.")
-    if found.empty:
+    if not isinstance(answer, pd.DataFrame):
+        answer = _picked(pd.Series(answer), table)
+    elif not set(table) <= set(answer):  # It kept only the columns it needs.
+        answer = _picked(pd.Series(answer.index), table)
+    if answer.empty:
         raise WrongFormError("has no rows.")
-    return found
+    return pd.DataFrame(answer)
 
 
 def option(answer: Any, options: Iterable[Hashable]) -> Any:
     """The option that the answer names."""
-    _refuse_function(answer)
+    _refuse_unfinished(answer)
     options = list(options)
     if is_list_like(answer) and len(several := list(answer)) == 1:
         (answer,) = several
@@ -106,7 +105,7 @@ def option(answer: Any, options: Iterable[Hashable]) -> Any:
 
 def options_named(answer: Any, options: Iterable[Hashable]) -> set[Any]:
     """Those in a collection, a mask by name, or text such as "a, b and c"."""
-    _refuse_function(answer)
+    _refuse_unfinished(answer)
     options = list(options)
     if isinstance(answer, str) and not _named(answer, options):
         answer = filter(str.strip, re.split(r",|\band\b", answer))
@@ -121,11 +120,24 @@ def options_named(answer: Any, options: Iterable[Hashable]) -> set[Any]:
     return {option(each, options) for each in answer}
 
 
-def _refuse_function(answer: Any) -> None:
+def _refuse_unfinished(answer: Any) -> None:
     if callable(answer):
         raise WrongFormError(
             "is a function, not its value. Call it, with `()`."
         )
+    if isinstance(answer, SeriesGroupBy | DataFrameGroupBy):
+        raise WrongFormError(
+            "is still in groups. Sum each one up, such as with `.mean()`."
+        )
+
+
+def _picked(picks: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
+    zeros_and_ones = picks.isin([0, 1]).all() and not picks.is_unique
+    if is_bool_dtype(picks) or zeros_and_ones:
+        return table[numbers(picks, table.iloc[:, 0], share=False) == 1]
+    if not picks.isin(table.index).all():
+        raise WrongFormError("should be rows, a mask or labels of the index.")
+    return table.loc[picks]
 
 
 def _named(word: Any, labels: list[Any]) -> list[Any]:
@@ -147,7 +159,7 @@ def _plain(label: Any) -> Hashable:
 
 
 def _number(entry: Any, share: bool) -> float:
-    _refuse_function(entry)
+    _refuse_unfinished(entry)
     if entry is None or entry is pd.NA:
         return np.nan
     try:
@@ -187,7 +199,7 @@ def _arranged(
         return _by_label(given, wanted).reshape(like.shape)
     entries = np.asarray(given)
     for turned in (entries, entries.T):
-        if turned.shape == np.shape(wanted):
+        if turned.shape == np.asarray(wanted).shape:
             return turned.reshape(like.shape)
     raise WrongFormError(
         f"has {_size(answer)}, but should have {_size(like)}."

@@ -148,6 +148,8 @@ def test_right_work_is_accepted_and_handed_back_as_the_target(answer, target):
         ([[1], [2, 3]], RATES, "different lengths"),
         (RATES.mean, 0.3, "is a function"),
         ({"Black": RATES.mean, "White": 1}, RATES, "is a function"),
+        (RATES.groupby(level=0), RATES, "still in groups"),
+        ({0.4485, 0.2345}, RATES, "no order"),
         (np.nan, 0.3, "NaN"),
         (np.nan, np.nan, "NaN"),
         (TABLE[:0], TABLE[:0], "is empty"),
@@ -261,6 +263,8 @@ def test_numbers_are_read_for_a_check_that_tests_a_property():
         TABLE.x > 0.1,
         (TABLE.x > 0.1).iloc[::-1],
         [False, True, True],
+        [0, 1, 1],
+        TABLE[1:][["y"]],
         TABLE.index[1:],
     ],
 )
