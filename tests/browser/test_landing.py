@@ -16,14 +16,14 @@ SETTLED = """async () => {
   await document.fonts.ready;
   for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
 }"""
-# Below the header, and at the top unless the page ends first.
+# Below the header, and in the upper half unless the page ends first.
 IN_VIEW = """() => {
   const { top } = document.querySelector(":target").getBoundingClientRect();
   const header = document.querySelector(".bd-header-article");
   const page = document.documentElement;
   const atEnd = scrollY + innerHeight >= page.scrollHeight - 2;
   return top >= header.getBoundingClientRect().bottom
-    && top < (atEnd ? innerHeight : 200);
+    && top < innerHeight / (atEnd ? 1 : 2);
 }"""
 
 

@@ -3,8 +3,11 @@
 import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
+
+from .reader import VIEWS
 
 # Loading the page for each of some hundred queries would take minutes.
 HITS = """([queries, most]) => queries.map((query) =>
@@ -104,3 +107,13 @@ def test_a_query_stays_text(visit):
     expect(page.locator("main input[name=q]")).to_have_value("<b>(odds[*")
     expect(page.get_by_role("status")).to_be_visible()
     expect(page.locator("#search-results b")).to_have_count(0)
+
+
+@pytest.mark.parametrize("view", VIEWS[:2], ids=str)
+def test_the_hits_can_be_read_on_a_phone(visit, view):
+    page = visit("search.html?q=Bonferroni", view)
+    expect(page.locator("#search-results mark").first).to_be_visible()
+    assert page.evaluate("document.body.scrollWidth <= innerWidth")
+    # Axe would fetch the theme's imported style sheet from the wrong folder.
+    found = Axe().run(page, "#search-results", {"preload": False})
+    assert found.response["violations"] == []
