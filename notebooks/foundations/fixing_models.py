@@ -1045,17 +1045,17 @@ opportunity_pair = ...  # two thresholds, as group_thresholds gives them
 # %% tags=["check"]
 with Check("Would that hold for any score?") as check:
     check.answered(fpr_gap_left, opportunity_pair)
-    pair = getattr(opportunity_pair, "thresholds", opportunity_pair)
-    pair = check.numbers(pair, like=np.zeros(2))
+    your_pair = getattr(opportunity_pair, "thresholds", opportunity_pair)
+    your_pair = check.numbers(your_pair, like=np.zeros(2))
     aim = {"criterion": "equal_opportunity", "bound": bound}
     searched = search_thresholds(
         R, train.y, S(train), **aim
     ).thresholds.ravel()
-    if np.allclose(pair, searched, atol=0.005):  # It may have been rounded.
-        pair = searched
+    if np.allclose(your_pair, searched, atol=0.005):  # if it was rounded
+        your_pair = searched
     plain, yours, ideal = (
         measure(train, apply(t, train, R))
-        for t in (np.full(2, 0.5), pair, searched)
+        for t in (np.full(2, 0.5), your_pair, searched)
     )
     check.that(
         abs(yours["eod"]) <= bound + 1e-9,

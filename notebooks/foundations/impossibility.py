@@ -547,19 +547,21 @@ new_npv = ...  # a share for each group
 # %% tags=["check"]
 with Check("What would it take to make the NPVs equal?") as check:
     check.answered(new_tpr, new_fpr, new_npv)
-    tpr, fpr = (check.numbers(rate, share=True) for rate in (new_tpr, new_fpr))
+    your_tpr, your_fpr = (
+        check.numbers(rate, share=True) for rate in (new_tpr, new_fpr)
+    )
     check.that(
-        0 < tpr <= 1 and 0 <= fpr <= 1,
+        0 < your_tpr <= 1 and 0 <= your_fpr <= 1,
         "Give shares between 0 and 1, and approve someone who would repay.",
     )
     check.that(
-        np.ptp(forced_ppv(repays, tpr, fpr)) < 1e-9,
+        np.ptp(forced_ppv(repays, your_tpr, your_fpr)) < 1e-9,
         "The two PPVs still differ. Read the theorem's exceptions again.",
     )
-    check.that(tpr < 1, "That rule is perfect. Let it make mistakes.")
+    check.that(your_tpr < 1, "That rule is perfect. Let it make mistakes.")
     check.close(
         new_npv,
-        forced_ppv(1 - repays, 1 - fpr, 1 - tpr),
+        forced_ppv(1 - repays, 1 - your_fpr, 1 - your_tpr),
         "Count each group's refusals, the right ones and the wrong ones.",
     )
 

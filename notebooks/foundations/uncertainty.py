@@ -645,8 +645,8 @@ with Check("The gap never changed. Only the evidence did.") as check:
         "How many women are approved in an office of `total` people? For ten, "
         "you should get the share that we counted at the start.",
     )
-    least = min(total for total in fisher if fisher[total] <= 0.05)
-    check.predicted(enough, [20, 40, 80, 160], least, "the smallest office")
+    fewest = min(total for total in fisher if fisher[total] <= 0.05)
+    check.predicted(enough, [20, 40, 80, 160], fewest, "the smallest office")
 
 
 # %% tags=["solution"]
