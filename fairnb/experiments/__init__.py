@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         Roster,
         boosted,
         fit_roster,
+        fit_rosters,
         jointly,
         subsample,
     )

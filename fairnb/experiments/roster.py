@@ -5,6 +5,7 @@ scores. Their estimators would each refit the same model to get them, so here
 the scores are computed once and shared.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ from fairnb.methods import (
     logistic,
     search_band,
 )
+from fairnb.methods.binned_trees import BinnedTrees
 from fairnb.methods.threshold import best_f1_threshold
 from fairnb.metrics.counts import Array, Floats
 from fairnb.metrics.settings import check_choice, check_number
@@ -38,7 +40,7 @@ def boosted(**settings: Any) -> HistGradientBoostingClassifier:
     """Fifty small trees: scikit-learn's default is for larger tables."""
     small = {"max_iter": 50, "learning_rate": 0.15, "max_leaf_nodes": 8}
     # Early stopping would set rows aside, in the larger data sets only.
-    return HistGradientBoostingClassifier(
+    return BinnedTrees(
         **small | {"early_stopping": False} | settings
     )
 
@@ -100,7 +102,31 @@ def fit_roster(fold: Fold, learner: str) -> Roster:
     The adversary trains a logistic model of its own by gradient descent and
     cannot wrap trees, so it is absent when `learner` is "boosted".
     """
+    (roster,) = fit_rosters([fold], learner)
+    return roster
+
+
+def fit_rosters(folds: Sequence[Fold], learner: str) -> list[Roster]:
+    """`fit_roster` for folds of one data set, whose adversaries train side
+    by side."""
     check_choice("learner", learner, CANDIDATES)
+    if learner == "boosted":
+        return [_roster(fold, learner, {}) for fold in folds]
+    return [
+        _roster(fold, learner, {"adversarial": adversary})
+        for fold, adversary in zip(folds, _adversaries(folds), strict=True)
+    ]
+
+
+def _adversaries(folds: Sequence[Fold]) -> Iterator[Contender]:
+    copies = AdversarialDebiasing(
+        group=folds[0].train.protected, criterion="statistical_parity"
+    ).fit_copies((f.train.X, f.train.y, f.random_state) for f in folds)
+    for fold in folds:
+        yield _contender(fold, *noting_warning(next, copies))
+
+
+def _roster(fold: Fold, learner: str, extra: dict[str, Contender]) -> Roster:
     candidates, group = CANDIDATES[learner], fold.train.protected
     held_out = [_held_out(fold, model) for model in candidates]
     merit = pd.DataFrame(measure(fold.train, s > 0.5) for s in held_out)
@@ -115,16 +141,13 @@ def fit_roster(fold: Fold, learner: str) -> Roster:
         "augmented": Augmentation(candidates[0], group=group),
         "reweighed": Reweighing(candidates[0], group=group),
     }
-    if learner == "linear":
-        retrained["adversarial"] = AdversarialDebiasing(
-            group=group, criterion="statistical_parity"
-        )
     methods = {
         "baseline": fitted[0],
         "tuned for ACC": fitted[for_acc],
         "tuned for BACC": fitted[for_bacc],
         "F1 threshold": replace(fitted[0], threshold=best_f1),
         **{name: _fit(fold, model) for name, model in retrained.items()},
+        **extra,
         "reject option": replace(
             fitted[0], threshold=band.threshold, margin=band.margin
         ),
@@ -157,7 +180,7 @@ def jointly(changes: pd.DataFrame, n_folds: int) -> pd.DataFrame:
 def _held_out(fold: Fold, model: Any) -> Floats:
     return cross_validated_scores(
         fold.seeded(model),
-        fold.train.X,
+        fold.train.X.to_numpy(float),
         fold.train.y,
         folds=INNER_FOLDS,
         random_state=fold.random_state,
@@ -165,7 +188,10 @@ def _held_out(fold: Fold, model: Any) -> Floats:
 
 
 def _fit(fold: Fold, model: Any) -> Contender:
-    model, warned = noting_warning(fold.fit, model)
+    return _contender(fold, *noting_warning(fold.fit, model))
+
+
+def _contender(fold: Fold, model: Any, warned: bool) -> Contender:
     return Contender(
         model.predict_proba(fold.train.X)[:, 1],
         model.predict_proba(fold.test.X)[:, 1],

@@ -359,7 +359,14 @@ introduce([compas])
 # %%
 def shift_that_halves(score: np.ndarray, S: np.ndarray) -> float:
     shifts = np.linspace(0, 0.2, 101)
-    gaps = np.array([gap(score > 0.5 + d * (2 * S - 1), S) for d in shifts])
+    refused = [
+        np.sort(own).searchsorted(threshold, "right") / len(own)
+        for own, threshold in [
+            (score[S == 0], 0.5 - shifts),
+            (score[S == 1], 0.5 + shifts),
+        ]
+    ]
+    gaps = refused[1] - refused[0]
     return shifts[abs(gaps - gaps[0] / 2).argmin()]
 
 
@@ -368,16 +375,17 @@ def cross_validate(
     X: pd.DataFrame, y: np.ndarray, group: str, fold: np.ndarray
 ) -> pd.DataFrame:
     score, after, shift = np.zeros((3, len(y)))
-    S = X[group].to_numpy()
+    S, place = X[group].to_numpy(), X.columns.get_loc(group)
+    X, y = X.to_numpy(float), np.asarray(y)  # arrays are quicker to divide
     for number in range(folds):
         test = fold == number
         baseline = logistic().fit(X[~test], y[~test])
-        reweighed = Reweighing(logistic(), group=group).fit(X[~test], y[~test])
+        reweighed = Reweighing(logistic(), group=place).fit(X[~test], y[~test])
         scores = baseline.predict_proba(X)[:, 1]
         score[test] = scores[test]
         shift[test] = shift_that_halves(scores[~test], S[~test])
         after[test] = reweighed.predict(X[test])
-    rows = pd.DataFrame({"S": S, "y": np.asarray(y)})
+    rows = pd.DataFrame({"S": S, "y": y})
     rows["halved"] = 1.0 * (score > 0.5 + shift * (2 * S - 1))
     rows = rows.assign(score=score, before=score > 0.5, after=after)
     return rows.assign(moved=after - rows["before"])

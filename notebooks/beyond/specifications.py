@@ -36,17 +36,14 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from sklearn.base import clone
-from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
-    RandomForestClassifier,
-)
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import ShuffleSplit, StratifiedKFold
 
 import fairnb
 from fairnb import claims, plots
 from fairnb.datasets import read_bundled
 from fairnb.exercises import Check
-from fairnb.experiments import sweep
+from fairnb.experiments import boosted, sweep
 from fairnb.methods import logistic
 from fairnb.metrics import counts
 from fairnb.prose import say, stop_unless
@@ -143,7 +140,7 @@ MODELS = {
     "forest": RandomForestClassifier(
         trees, min_samples_leaf=20, random_state=0
     ),
-    "boosted trees": HistGradientBoostingClassifier(
+    "boosted trees": boosted(
         max_iter=trees, max_depth=3, learning_rate=0.2, random_state=0
     ),
 }
@@ -187,17 +184,22 @@ SPLITS |= {f"split {i}": [rows] for i, rows in enumerate(single.split(y), 1)}
 # ## Every combination
 #
 # One fit serves all four thresholds. `decide` gives the decisions on the test
-# rows, with a column for each.
+# rows, with a column for each. Many people share all their features, so it
+# scores each kind of person once.
 
 
 # %%
 def decide(
-    X: np.ndarray, kept: np.ndarray, model: str, split: str
+    kinds: np.ndarray,
+    kind: np.ndarray,
+    kept: np.ndarray,
+    model: str,
+    split: str,
 ) -> Iterator[pd.DataFrame]:
     for train, test in SPLITS[split]:
         train, test = train[kept[train]], test[kept[test]]
-        fitted = clone(MODELS[model]).fit(X[train], y[train])
-        score = fitted.predict_proba(X)[:, 1]
+        fitted = clone(MODELS[model]).fit(kinds[kind[train]], y[train])
+        score = fitted.predict_proba(kinds)[kind, 1]
         cuts = thresholds(score, train)
         yield pd.DataFrame({k: score[test] > t for k, t in cuts.items()}, test)
 
@@ -236,10 +238,12 @@ def analyze(
     included, sides = population
     kept = FILTERS[filter_] & DATES[dates] & included
     coded = pd.get_dummies(people[FEATURES[features]], drop_first=True)
-    X = coded.loc[:, coded[kept].nunique() > 1].to_numpy(float)
+    X = coded.loc[:, coded[kept].nunique() > 1]
+    kinds = X.drop_duplicates().to_numpy(float)
+    kind = X.groupby(list(X), sort=False).ngroup().to_numpy()
     found = {}
     for split in SPLITS:
-        decisions = pd.concat(decide(X, kept, model, split))
+        decisions = pd.concat(decide(kinds, kind, kept, model, split))
         for groups, threshold in product(sides, decisions):
             path = filter_, dates, groups, features, model, threshold, split
             found[path] = audit(decisions[threshold], sides[groups], split)

@@ -366,7 +366,9 @@ def less_data(fold: Fold) -> Rows:
     for size in [3, 7]:
         yield {"model": f"{size} columns", **score(list(fold.train.X)[:size])}
     ninths = experiments.random_parts(fold.train, 9, fold.random_state)
-    scores = [replace(fold, train=part).score(logistic()) for part in ninths]
+    models = [logistic().fit(p.X.to_numpy(float), p.y) for p in ninths]
+    new = fold.test.X.to_numpy(float)
+    scores = [measure(fold.test, model.predict(new)) for model in models]
     yield {"model": "a ninth", **pd.DataFrame(scores).mean(skipna=False)}
 
 
@@ -538,17 +540,17 @@ for remedy in [*tunings, "threshold", "reweighed", "twins"]:
 main = paper2.SETUPS[paper2.MAIN]
 
 
-def who_differs(fold: Fold, people: pd.DataFrame) -> Iterator[tuple]:
+def who_differs(people: pd.DataFrame, others: dict) -> Iterator[tuple]:
     decided = people["adversarial"]
-    reseeded = main.decide(replace(fold, number=1))["adversarial"]
+    reseeded = others["reseeded"]["adversarial"]
     far = (people["score"] - 0.5).abs() > paper2.MARGIN
     yield "disagree", (decided != people["reject option"]).mean()
     yield "changed_outside", (far & (decided != people["baseline"])).mean()
     yield "reseeded", (decided != reseeded).mean()
     for name, own in [
         ("matched_ppd", people),
-        ("matched_odds", paper2.SETUPS["odds adversary"].decide(fold)),
-        ("matched_spd", paper2.SETUPS["SPD adversary"].decide(fold)),
+        ("matched_odds", others["odds adversary"]),
+        ("matched_spd", others["SPD adversary"]),
     ]:
         yield name, (own["adversarial"] != paper2.matched_band(own)).mean()
 
@@ -605,32 +607,50 @@ def causal_bias(everyone: Dataset) -> Callable:
 
 
 # %%
-causal = {data.title: causal_bias(data) for data in whole}
+def a_thousand(data: Dataset, seed: int) -> Fold:
+    rows = np.random.default_rng(seed).permutation(len(data))
+    return Fold(data.take(rows[:700]), data.take(rows[700:1000]), seed, 0)
 
 
-def a_thousand(data: Dataset) -> Iterator[experiments.Split]:
-    for seed in range(runs):
-        rows = np.random.default_rng(seed).permutation(len(data))
-        yield experiments.Split(seed, 0, rows[:700], rows[700:1000])
-
-
-def two_methods(fold: Fold) -> Rows:
-    biased = main.biased(fold)
-    people = main.decide(biased)
-    yield {"model": "unaware", **measure(biased.test, people["baseline"])}
+def two_methods(fold: Fold, people: pd.DataFrame, others: dict) -> Rows:
+    yield {"model": "unaware", **measure(fold.test, people["baseline"])}
     for method in ["adversarial", "reject option"]:
-        yield {"model": method, **measure(biased.test, people[method])}
-    both = dict([*who_differs(biased, people), *who_is_helped(biased, people)])
-    for name, setup in [
-        ("stronger bias", paper2.Setup(paper2.overwrite(0.8))),
-        ("causal bias", paper2.Setup(causal[fold.train.title])),
-    ]:
-        other = setup.biased(fold)
-        both[name] = finds_typical(other, setup.decide(other))
+        yield {"model": method, **measure(fold.test, people[method])}
+    both = dict([*who_differs(people, others), *who_is_helped(fold, people)])
+    for bias in ["stronger bias", "causal bias"]:
+        both[bias] = others[bias]
     yield {"model": "methods", **both}
 
 
-trials = run(two_methods, whole, a_thousand)
+# %% [markdown]
+# `decide_each` trains the adversaries of all the runs side by side.
+
+
+# %%
+def every_run(data: Dataset) -> pd.DataFrame:
+    drawn = [a_thousand(data, seed) for seed in range(runs)]
+    biased = [main.biased(fold) for fold in drawn]
+    others = {
+        name: paper2.SETUPS[name].decide_each(biased)
+        for name in ["odds adversary", "SPD adversary"]
+    }
+    reseeded = [replace(fold, number=1) for fold in biased]
+    others["reseeded"] = main.decide_each(reseeded)
+    for name, setup in [
+        ("stronger bias", paper2.Setup(paper2.overwrite(0.8))),
+        ("causal bias", paper2.Setup(causal_bias(data))),
+    ]:
+        own = [setup.biased(fold) for fold in drawn]
+        others[name] = list(map(finds_typical, own, setup.decide_each(own)))
+    rows = []
+    for seed, people in enumerate(main.decide_each(biased)):
+        same_run = {name: each[seed] for name, each in others.items()}
+        for row in two_methods(biased[seed], people, same_run):
+            rows.append({"data": data.title, "seed": seed, **row})
+    return pd.DataFrame(rows).assign(fold=0, n_test=300)
+
+
+trials = pd.concat(experiments.sweep(every_run, [[data] for data in whole]))
 
 # %% [markdown]
 # ### The two methods

@@ -55,13 +55,14 @@ from fairnb.experiments import (
     Rows,
     change,
     estimate,
-    fit_roster,
+    fit_rosters,
     group_codes,
     jointly,
     kfold,
     measure,
     run,
     subsample,
+    sweep,
 )
 from fairnb.methods import search_minimum_rate, search_thresholds
 from fairnb.prose import guard, introduce, say, stop_unless, with_intervals
@@ -107,18 +108,25 @@ class Training(NamedTuple):
     test: Dataset
 
 
-def train_twice(fold: Fold) -> Rows:
+def halves(fold: Fold) -> Rows:
     rng = np.random.default_rng(fold.random_state)
-    halves = np.array_split(rng.permutation(len(fold.train)), 2)
-    for half, rows in enumerate(halves):
-        own = replace(fold, train=fold.train.take(rows))
-        seen = own.train.y.to_numpy(), group_codes(own.train)
-        training = Training(fit_roster(own, learner), *seen, fold.test)
-        yield {"half": half, "training": training}
+    parts = np.array_split(rng.permutation(len(fold.train)), 2)
+    for half, rows in enumerate(parts):
+        yield {"half": half, "own": replace(fold, train=fold.train.take(rows))}
+
+
+def train_twice(data: Dataset) -> pd.DataFrame:
+    table = run(halves, [data], kfold(folds, seeds))
+    own = list(table.pop("own"))
+    table["training"] = [
+        Training(roster, f.train.y.to_numpy(), group_codes(f.train), f.test)
+        for f, roster in zip(own, fit_rosters(own, learner), strict=True)
+    ]
+    return table
 
 
 # %%
-trainings = run(train_twice, studies, kfold(folds, seeds))
+trainings = pd.concat(sweep(train_twice, [[data] for data in studies]))
 
 # %% [markdown]
 # A person *gains* if a rule approves them and the baseline, trained on the
@@ -674,15 +682,23 @@ def subgroups(data: Dataset) -> pd.DataFrame:
     return pd.DataFrame({"group": data.group, "trait": trait})
 
 
-def net_change(halves: pd.DataFrame) -> pd.DataFrame:
-    net = np.mean([*halves.decided], 0) - np.mean([*halves.before], 0)
-    people = subgroups(halves.test.iloc[0]).assign(net=100 * net)
-    return people.groupby(["group", "trait"], observed=True).mean()
+def net_change(one_fold: pd.DataFrame) -> pd.DataFrame:
+    """For one fold: each method's change, over both halves, by subgroup."""
+    moved = 100 * (np.stack(one_fold.decided) * 1 - np.stack(one_fold.before))
+    each = pd.DataFrame(moved, one_fold["method"]).groupby(
+        "method", sort=False
+    )
+    people = subgroups(one_fold.test.iloc[0]).reset_index(drop=True)
+    by_subgroup = each.mean().T.groupby(
+        [people.group, people.trait], observed=True
+    )
+    return by_subgroup.mean().melt(value_name="net", ignore_index=False)
 
 
 # %%
-by_method = halved.groupby([*same_fold, "method"], sort=False)
-net = by_method[["decided", "before", "test"]].apply(net_change)
+by_fold = halved.groupby(same_fold, sort=False)
+net = by_fold[["method", "decided", "before", "test"]].apply(net_change)
+net = net.set_index("method", append=True)
 apart = net.groupby([*same_fold, "method", "group"]).diff().dropna()
 uneven = tested(apart.reset_index(), "net", ["method", "group"])
 clear = uneven[(uneven.low > 0) | (uneven.high < 0)].reset_index()

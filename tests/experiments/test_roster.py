@@ -14,6 +14,7 @@ from fairnb.experiments.roster import (
     CANDIDATES,
     INNER_FOLDS,
     fit_roster,
+    fit_rosters,
     jointly,
     subsample,
 )
@@ -61,6 +62,16 @@ def estimators(fold, learner):
             group=group, criterion="statistical_parity"
         )
     return named
+
+
+def test_rosters_fitted_together_are_those_fitted_alone(fold):
+    folds = [fold, replace(fold, seed=2, train=fold.test, test=fold.train)]
+    folds.append(replace(folds[-1], seed=3))
+    for own, roster in zip(folds, fit_rosters(folds, "linear"), strict=True):
+        alone = fit_roster(own, "linear").methods
+        assert list(roster.methods) == list(alone)
+        for name, method in roster.methods.items():
+            assert method.test == pytest.approx(alone[name].test)
 
 
 @pytest.mark.parametrize("learner", CANDIDATES)
