@@ -93,6 +93,8 @@ def with_answers(project: Project, script: Path) -> NotebookNode:
     book = {name: defaults[name] for name in lab}
     notebook = parameters.with_values(notebook, lab)
     cells = notebook.cells
+    # These are for the decks, and show a student nothing.
+    cells[:] = [c for c in cells if not c.source.startswith("plots.slide(")]
     code = [
         i
         for i, cell in enumerate(cells)
