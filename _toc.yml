@@ -80,6 +80,7 @@ parts:
       - file: book/teaching/plans
       - file: book/teaching/discussion
       - file: book/teaching/project
+      - file: book/teaching/marking
       - file: book/teaching/slides
   - caption: Appendix
     chapters:

@@ -74,7 +74,7 @@ def grade(
     read and change your files, and use the network. Mark in an account or a
     container that holds nothing else.
     """
-    from fairnb.grading import gradebook, report, roster
+    from fairnb.grading import gradebook, report
 
     project, folder = Project.find(book), folder.resolve()
     out = out or folder / "marks"
@@ -86,7 +86,7 @@ def grade(
         lambda assignment, works: mark(
             project, assignment, works, jobs, limit
         ),
-        students=roster.read(roster_file) if roster_file else [],
+        roster_file=roster_file,
         script=project.notebook(chapter) if chapter else None,
         problem_set=problem_set,
     )

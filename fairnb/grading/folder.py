@@ -16,6 +16,7 @@ _SYSTEMS = {
     "Brightspace": r"\d+-\d+ - (?P<who>.+?) - ",
     "Canvas": r"(?P<who>[^\W\d_][^_]*)_(?:LATE_)?(?P<id>\d{3,})_\d{3,}_",
 }
+PAGE = "answers.html"
 _COPY = r"^copy of |[ _-]+copy ?\d*$| ?\(\d+\)$|[ _-]+(final|v\d+)$"
 _LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 
@@ -27,7 +28,7 @@ def files_in(folder: Path) -> Iterator[Path]:
             continue
         if not path.is_dir() or path.is_symlink():
             yield path
-        elif not (path / RECORD).exists() or not any(path.glob("grades*.csv")):
+        elif not ((path / RECORD).exists() and (path / PAGE).exists()):
             # A student whose folder is empty still gets a row.
             yield from list(files_in(path)) or [path]
 

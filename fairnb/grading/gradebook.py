@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fairnb.builder.project import BuildError, Project
-from fairnb.grading import chapters, folder, likeness, notebooks, submission
+from fairnb.grading import (
+    chapters,
+    folder,
+    likeness,
+    notebooks,
+    roster,
+    submission,
+)
 from fairnb.grading.assignment import Assignment, Mark, Work
 from fairnb.grading.notebooks import Cell, Landmarks
 from fairnb.grading.roster import Student
@@ -71,12 +78,15 @@ def grade(
     handed_in: Path,
     marker: Marker,
     *,
-    students: list[Student],
+    roster_file: Path | None = None,
     script: Path | None = None,
     problem_set: bool | None = None,
 ) -> Gradebook:
     """Unless they are given, the chapter and its kind are most files'."""
+    students = roster.read(roster_file) if roster_file else []
     read, unusable = _read(handed_in)
+    if roster_file:
+        unusable.pop(roster_file.resolve(), None)
     known = {path: Landmarks.of(path) for path in project.chapters()}
     if script:
         known[script] = Landmarks.of(script)

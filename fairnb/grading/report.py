@@ -10,9 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairnb.builder.copying import copy_files
 from fairnb.files.export import write_csv
+from fairnb.grading.folder import PAGE
 from fairnb.grading.gradebook import Gradebook, Row
-
-PAGE = "answers.html"
 
 
 def write(book: Gradebook, out: Path) -> Path:

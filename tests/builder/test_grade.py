@@ -276,12 +276,12 @@ def test_a_rerun_keeps_marks_that_were_edited(book, tmp_path):
     folder = tmp_path / "in"
     folder.mkdir()
     (folder / "ann.pdf").write_text("%PDF")
-    roster = book.write("roster.csv", "id\nann\nbo\n")
+    (roster := folder / "roster.csv").write_text("id\nann\nbo\n")
     command = "grade", str(folder), "--students", str(roster)
     assert "None of the files" in book.fairnb(*command).output
     for _ in range(2):
         book.fairnb(*command, "--chapter", "sums")
-    assert len(list(folder.rglob("*.csv"))) == 1
+    assert len(list(folder.rglob("grades*"))) == 1
     assert [row["notes"] for row in marks(folder).values()] == [
         "ann.pdf is not a notebook",
         "No file was handed in",
