@@ -27,15 +27,17 @@ class PackBook(BuildHookInterface):
             raise ValueError("FAIRNB_NO_SOLUTIONS needs --wheel.")
         root = Path(self.root)
         shipped = runpy.run_path(str(root / "fairnb" / "shipped.py"))
+        spoilers = runpy.run_path(str(root / "fairnb/builder/spoilers.py"))
         folder = "fairnb/_book/" if self.target_name == "wheel" else ""
         # It goes when the hook does.
         self._copies = tempfile.TemporaryDirectory()
         for name in shipped["book_files"](root):
             source = root / name
-            if for_students and name.startswith("notebooks/"):
+            if for_students:
+                data = spoilers["remove"](name, _without_exercises(source))
                 source = Path(self._copies.name, name)
                 source.parent.mkdir(parents=True, exist_ok=True)
-                source.write_bytes(_without_exercises(root / name))
+                source.write_bytes(data)
             build_data["force_include"][str(source)] = folder + name
 
 

@@ -9,7 +9,14 @@ from typing import Any
 import yaml
 from rich.console import Console
 
-from fairnb.builder import folding, format1, pairing, self_checks, site
+from fairnb.builder import (
+    folding,
+    format1,
+    pairing,
+    self_checks,
+    site,
+    spoilers,
+)
 from fairnb.builder.cache import Cache
 from fairnb.builder.job import Job
 from fairnb.builder.pages import GENERATED, Page
@@ -46,6 +53,7 @@ def build_book(
         scorecard.check_unique(claims)
         files = site.sources(project)
         if not solutions:
+            files = {n: spoilers.remove(n, data) for n, data in files.items()}
             files["_config.yml"] = _without_solutions(files["_config.yml"])
             pages = [
                 Page(page.job, folding.without_solutions(page.notebook))

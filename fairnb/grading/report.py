@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 
 from fairnb.builder.copying import copy_files
 from fairnb.files.export import write_csv
@@ -65,6 +66,8 @@ def _page(book: Gradebook) -> str:
         lstrip_blocks=True,
         undefined=StrictUndefined,
     )
+    # For the book's own text. A student's is shown as it was typed.
+    templates.filters["markdown"] = MarkdownIt("js-default").render
     page = templates.get_template(PAGE).render(
         assignment=book.assignment,
         present=[row for row in book.rows if row.best],

@@ -75,6 +75,7 @@ def _work(
         IPYTHONDIR=tempfile.mkdtemp(),
         LOKY_MAX_CPU_COUNT="1",
         MPLBACKEND="agg",
+        TMPDIR=folder,
     )
     os.chdir(tempfile.mkdtemp())
     _import_libraries(assignment)

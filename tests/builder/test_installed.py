@@ -226,6 +226,7 @@ def test_a_wheel_for_students_has_no_exercises(
     halves = [*packed.glob("notebooks/*/*.py"), *packed.rglob("*.ipynb")]
     assert len(halves) > 60
     assert not any(b'"solution"' in path.read_bytes() for path in halves)
+    assert b"Notes," not in (packed / "book/teaching/week1.md").read_bytes()
     name = "notebooks/foundations/first_audit.py"
     assert pairing.mismatch(packed / name) is None
     cells = pairing.read(checkout / name).cells
