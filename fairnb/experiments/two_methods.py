@@ -10,7 +10,7 @@ import pandas as pd
 from fairnb.datasets import Dataset
 from fairnb.experiments.fit_warnings import noting_warning
 from fairnb.experiments.measures import group_codes
-from fairnb.experiments.runs import Fold, Row, Rows
+from fairnb.experiments.runs import Fold, Rows
 from fairnb.experiments.splits import Splitter, holdout
 from fairnb.experiments.sweeps import sweep
 from fairnb.methods import AdversarialDebiasing, logistic
@@ -154,7 +154,7 @@ def run_setups(
     change a fold between the two. Set-ups with one bias share a baseline.
     """
 
-    def rows_of(some: Sequence[Fold]) -> list[Row]:
+    def rows_of(some: Sequence[Fold]) -> Rows:
         shared, rows = {}, []
         for name, setup in setups.items():
             if setup.bias not in shared:

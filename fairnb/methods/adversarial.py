@@ -192,9 +192,8 @@ class AdversarialDebiasing(GroupedClassifier):
         for batch in _batches(rows, batches, epochs, rngs):
             x, y = X.take(batch, axis=0), label.take(batch)
             logit, layer = predictor.forward(x, *self._dropout(x, rngs))
-            # This is expit(logit) - y, by a faster function.
-            error = np.tanh(logit / 2) / 2 + (0.5 - y[:, None])
-            gradient = predictor.backward(x, layer, error / batch.shape[1])
+            error = (expit(logit) - y[:, None]) / batch.shape[1]
+            gradient = predictor.backward(x, layer, error)
             remaining = 1 - learner.steps / (epochs * batches)
             if self.strength:
                 heeded, member = remaining < 1 - HEAD_START, group.take(batch)

@@ -114,7 +114,7 @@ class Adversary:
 
         `label` and `group` are network by row.
         """
-        # The decision from -1 to 1. NumPy's tanh is far faster than expit.
+        # From -1, refused, to 1, approved.
         decision = np.tanh(SHARPNESS / 2 * logit, dtype=float)
         # One column per row: sums over clues or groups are then fast.
         seen = self._shown.take(label, axis=1).swapaxes(0, 1)

@@ -127,6 +127,7 @@ def test_a_network_is_the_same_alone_or_in_any_stack(
     assert not hasattr(model, "classes_")
 
 
+@pytest.mark.filterwarnings("ignore:.*better than a coin")
 def test_more_copies_take_no_more_memory(loans):
     model = AdversarialDebiasing(group="sex", epochs=1, hidden=200, strength=0)
 

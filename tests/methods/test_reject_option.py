@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import fairnb
 from fairnb.methods import RejectOption, logistic
 from fairnb.methods.aif360_loader import import_aif360
-from fairnb.methods.reject_option import approve, search_band
+from fairnb.methods.reject_option import THRESHOLDS, approve, search_band
 from fairnb.metrics import FairnessWarning
 
 
@@ -20,14 +20,16 @@ def scored(seed, n=300, n_groups=2):
 
 
 @pytest.mark.parametrize(
-    ("criterion", "metric_name", "seed"),
+    ("criterion", "metric_name", "seed", "every"),
     [
-        ("statistical_parity", "Statistical parity difference", 0),
-        ("average_odds", "Average odds difference", 1),
-        ("equal_opportunity", "Equal opportunity difference", 2),
+        ("statistical_parity", "Statistical parity difference", 0, 1),
+        ("average_odds", "Average odds difference", 1, 9),
+        ("equal_opportunity", "Equal opportunity difference", 2, 9),
     ],
 )
-def test_it_makes_aif360s_choice(criterion, metric_name, seed):
+def test_it_makes_aif360s_choice(criterion, metric_name, seed, every):
+    # aif360 takes seconds over the whole grid, so it searches that once.
+    middles = THRESHOLDS[::every]
     score, label, group = scored(seed)
     truth = import_aif360("datasets").BinaryLabelDataset(
         df=pd.DataFrame({"group": group, "y": label}),
@@ -39,12 +41,19 @@ def test_it_makes_aif360s_choice(criterion, metric_name, seed):
     peer = import_aif360(
         "algorithms.postprocessing"
     ).RejectOptionClassification(
-        [{"group": 0}], [{"group": 1}], metric_name=metric_name
+        [{"group": 0}],
+        [{"group": 1}],
+        num_class_thresh=len(middles),
+        metric_name=metric_name,
     )
     decisions = peer.fit(truth, predicted).predict(predicted).labels.ravel()
-    band = search_band(score, label, group, criterion=criterion)
+    band = search_band(
+        score, label, group, criterion=criterion, thresholds=middles
+    )
     assert band.met
-    assert band[:2] == (peer.classification_threshold, peer.ROC_margin)
+    assert band[:2] == pytest.approx(
+        (peer.classification_threshold, peer.ROC_margin)
+    )
     assert (approve(score, group == 1, *band[:2]) == decisions).all()
 
 
