@@ -7,6 +7,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import fairnb
+import fairnb.builder  # Before nbformat, which it makes quicker to import.
 from fairnb.datasets import law_file
 
 settings.register_profile(

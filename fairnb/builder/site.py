@@ -24,11 +24,11 @@ _SITE_LIBRARIES = [
     "sphinx-click",
 ]
 _JUPYTER_BOOK = """
-import gc, sys
+import atexit, gc
 # Sphinx keeps nearly all that it makes, so looking for garbage finds little.
 gc.set_threshold(200_000)
-# If it can, jsonschema compiles these grammars, which no notebook needs.
-sys.modules["rfc3987_syntax"] = None
+atexit.register(gc.freeze)
+import fairnb.builder  # Before nbformat, which it makes quicker to import.
 from jupyter_book.cli.main import main
 main()
 """
@@ -125,22 +125,27 @@ def _write(files: Files, folder: Path) -> None:
 
 def _jupyter_book(stage: Path, strict: bool) -> None:
     source = stage / "source"
-    # With -P, no file in the reader's folder can stand in for a library.
-    command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, "build", str(source)]
-    command += ["--path-output", str(stage), "--quiet"]
+    arguments = ["build", str(source), "--path-output", str(stage), "--quiet"]
     if strict:
-        command += ["--warningiserror", "--keep-going"]
+        arguments += ["--warningiserror", "--keep-going"]
+    status, errors = _in_a_new_process(arguments)
+    if status:
+        # What follows Sphinx's own report is Jupyter Book's traceback.
+        report = errors.split("Traceback (most recent call")[0]
+        report = report.strip() or errors.strip()
+        report = report.replace(f"{source}{os.sep}", "")
+        raise BuildError(f"The site did not build:\n{report}")
+
+
+def _in_a_new_process(arguments: list[str]) -> tuple[int, str]:
+    """Jupyter Book's exit status and its errors."""
     finished = subprocess.run(
-        command,
+        # With -P, no file in the reader's folder can stand in for a library.
+        [sys.executable, "-P", "-c", _JUPYTER_BOOK, *arguments],
         capture_output=True,
         encoding="utf-8",
         errors="replace",
         env={**os.environ, "NO_COLOR": "1", "PYTHONUTF8": "1"},
         check=False,
     )
-    if finished.returncode:
-        # What follows Sphinx's own report is Jupyter Book's traceback.
-        report = finished.stderr.split("Traceback (most recent call")[0]
-        report = report.strip() or finished.stderr.strip()
-        report = report.replace(f"{source}{os.sep}", "")
-        raise BuildError(f"The site did not build:\n{report}")
+    return finished.returncode, finished.stderr
