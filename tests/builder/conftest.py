@@ -1,5 +1,7 @@
 import json
+import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +10,32 @@ from textwrap import dedent
 import pytest
 from click.testing import CliRunner
 
-from fairnb.builder import pairing
+from fairnb.builder import pairing, site
 from fairnb.cli import main
+
+# Most of the time that a tiny site takes.
+SPHINX_IMPORTS = [
+    "fairnb.builder",
+    "jupyter_book.cli.main",
+    "jupyter_book.sphinx",
+    "myst_nb.sphinx_ext",
+    "myst_parser.sphinx_ext.main",
+    "pydata_sphinx_theme",
+    "sphinx.builders.epub3",
+    "sphinx.builders.latex",
+    "sphinx.builders.linkcheck",
+    "sphinx.domains.c",
+    "sphinx.domains.cpp",
+    "sphinx_book_theme",
+    "sphinx_design.extension",
+]
+IN_A_FORK = """
+import os, sys
+os.environ["NO_COLOR"] = "1"
+sys.stdout = open(os.devnull, "w", encoding="utf-8")
+sys.stderr = open(errors, "w", encoding="utf-8")
+sys.argv[1:] = arguments
+"""
 
 
 class Book:
@@ -66,6 +92,39 @@ class Book:
             for cell in json.loads(path.read_bytes())["cells"]
             for output in cell.get("outputs", [])
         )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def forked_sphinx(tmp_path_factory):
+    """Each site's process is a fork of one that has imported Sphinx.
+
+    The commands of test_installed.py start theirs as a reader's do.
+    """
+    server = multiprocessing.get_context("forkserver")
+    server.set_forkserver_preload(SPHINX_IMPORTS)
+    errors = tmp_path_factory.mktemp("sphinx") / "errors"
+
+    def in_a_fork(arguments):
+        names = {"arguments": arguments, "errors": errors}
+        code = IN_A_FORK + site._JUPYTER_BOOK
+        process = server.Process(target=exec, args=(code, names))
+        process.start()
+        process.join()
+        return process.exitcode, errors.read_text("utf-8")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(site, "_in_a_new_process", in_a_fork)
+        yield
+
+
+@pytest.fixture
+def no_sphinx(monkeypatch):
+    """For a test that reads no HTML: the site is a copy of its sources."""
+
+    def copy(stage, strict):
+        shutil.copytree(stage / "source", stage / "_build" / "html")
+
+    monkeypatch.setattr(site, "_jupyter_book", copy)
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import pytest
 
 from fairnb.builder import pairing, parameters
 
+pytestmark = pytest.mark.usefixtures("no_sphinx")
+
 PARAMETERS = 'seeds = 10\nshare = 0.5\nquick = False\nnames = ["a"]\ntext = ""'
 
 
