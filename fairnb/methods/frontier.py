@@ -41,6 +41,8 @@ __all__ = [
 ]
 
 OBJECTIVES = ("acc", "bacc")
+# With fewer cuts in an average group, a shortlist saves no time.
+FEWEST_CUTS = 400
 _FLOORED = {
     "selection_rate": "statistical_parity",
     "tpr": "equal_opportunity",
@@ -111,41 +113,6 @@ def search_frontier(
     if randomize or len(CRITERIA[criterion]) > 1:
         return _mixed_rules(rows, criterion, bounds, objective)
     return _fixed_rules(rows, criterion, bounds, objective)
-
-
-def _mixed_rules(
-    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
-) -> list[Rule]:
-    cuts = cuts_that_matter(rows, near_hull)
-    _check_search(cuts, criterion, aim)
-    rates = [cuts.rate(name) for name in CRITERIA[criterion]]
-    mixtures = Mixtures(cuts, rates, cuts.gain(aim))
-    return [_rule(cuts, criterion, aim, *mixtures.best(b)) for b in bounds]
-
-
-def _fixed_rules(
-    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
-) -> list[Rule]:
-    def rate_and_gain(cuts: Cuts) -> tuple[Floats, Floats]:
-        _check_search(cuts, criterion, aim)
-        return cuts.rate(*CRITERIA[criterion]), cuts.gain(aim)
-
-    def promising(coarse: Cuts) -> Array:
-        known = coarse, *rate_and_gain(coarse), coarse.hope(aim)
-        listed = np.zeros(len(coarse.lowest), bool)
-        for bound in bounds:
-            listed |= shortlist(*known, bound)
-        return listed
-
-    cuts = cuts_that_matter(rows, promising)
-    rate, gain = rate_and_gain(cuts)
-    rules = []
-    for bound in bounds:
-        (listed,) = shortlist(cuts, rate, gain, gain, bound).nonzero()
-        starts = listed.searchsorted(cuts.starts)
-        best = best_in_window(starts, rate[listed], gain[listed], bound)
-        rules.append(_rule(cuts, criterion, aim, listed[best]))
-    return rules
 
 
 def search_minimum_rate(
@@ -224,6 +191,45 @@ def check_labels(totals: Floats, criterion: str, names: Any) -> None:
                 f"{rate.upper()} is undefined. Merge it with another group, "
                 "or use statistical parity."
             )
+
+
+def _mixed_rules(
+    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
+) -> list[Rule]:
+    cuts = cuts_that_matter(rows, near_hull)
+    _check_search(cuts, criterion, aim)
+    rates = [cuts.rate(name) for name in CRITERIA[criterion]]
+    mixtures = Mixtures(cuts, rates, cuts.gain(aim))
+    return [_rule(cuts, criterion, aim, *mixtures.best(b)) for b in bounds]
+
+
+def _fixed_rules(
+    rows: ScoredRows, criterion: str, bounds: list[float], aim: str | float
+) -> list[Rule]:
+    def rate_and_gain(cuts: Cuts) -> tuple[Floats, Floats]:
+        _check_search(cuts, criterion, aim)
+        return cuts.rate(*CRITERIA[criterion]), cuts.gain(aim)
+
+    def promising(coarse: Cuts) -> Array:
+        known = coarse, *rate_and_gain(coarse), coarse.hope(aim)
+        listed = np.zeros(len(coarse.lowest), bool)
+        for bound in bounds:
+            listed |= shortlist(*known, bound)
+        return listed
+
+    cuts = cuts_that_matter(rows, promising)
+    rate, gain = rate_and_gain(cuts)
+
+    def best(bound: float) -> Array:
+        if len(rate) < FEWEST_CUTS * len(cuts.spans):
+            return best_in_window(cuts.starts, rate, gain, bound)
+        (listed,) = shortlist(cuts, rate, gain, gain, bound).nonzero()
+        starts = listed.searchsorted(cuts.starts)
+        return listed[
+            best_in_window(starts, rate[listed], gain[listed], bound)
+        ]
+
+    return [_rule(cuts, criterion, aim, best(bound)) for bound in bounds]
 
 
 def _check_search(cuts: Cuts, criterion: str, objective: str | float) -> None:

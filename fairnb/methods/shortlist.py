@@ -29,10 +29,9 @@ def shortlist(
     for span in cuts.spans:
         # The group's cuts surely in each window, and those perhaps in it.
         start, stop, wide_start, wide_stop = rate[span].searchsorted(limits)
-        wide_start, wide_stop = (
-            np.maximum(wide_start[:-1] - 1, 0),
-            wide_stop[1:],
-        )
+        # A stretch runs to the next edge, and may start between two cuts.
+        wide_start = np.maximum(wide_start[:-1] - 1, 0)
+        wide_stop = wide_stop[1:]
         sure += range_maxima(gain[span], start, stop)
         sure[start >= stop] = -np.inf
         hoped += range_maxima(hope[span], wide_start, wide_stop)

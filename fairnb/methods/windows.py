@@ -85,9 +85,8 @@ def _totals(
     n_cuts, n_groups = len(gain), len(starts) - 1
     when = np.concatenate([enters, leaves])
     # Puts each group's events after those of the group before.
-    offset = (starts[:-1] * (leaves.max() + 1)).repeat(
-        starts[1:] - starts[:-1]
-    )
+    sizes = starts[1:] - starts[:-1]
+    offset = starts[:-1].repeat(sizes) * (leaves.max() + 1)
     order = (when.reshape(2, -1) + offset).argsort(axis=None, kind="stable")
     when = when[order]
     # After each event, the group's cuts in the window are start:stop.

@@ -102,13 +102,12 @@ def simulate(rows, groups, seed=0):
 
 @given(cases(), st.sampled_from([PARITY, OPPORTUNITY]), shares, objectives)
 def test_fixed_thresholds_match_brute_force(case, criterion, bound, objective):
-    rule = search_thresholds(
-        *case[:3],
-        criterion=criterion,
-        bound=float(bound),
-        objective=objective,
-        weight=case[3],
-    )
+    settings = {"criterion": criterion, "bound": float(bound)}
+    settings |= {"objective": objective, "weight": case[3]}
+    rule = search_thresholds(*case[:3], **settings)
+    with patch.object(frontier, "FEWEST_CUTS", 0):
+        shortlisted = search_thresholds(*case[:3], **settings)
+    assert (shortlisted.thresholds == rule.thresholds).all()
     allowed = [
         chance
         for chance in every_rule(case)
@@ -222,13 +221,14 @@ def test_the_shortcuts_change_no_threshold(criterion):
     for seed in range(60):
         rows, settings = awkward(seed)
         settings |= {"criterion": criterion}
-        (listed,) = search_frontier(*rows, **settings)
+        with patch.object(frontier, "FEWEST_CUTS", 0):
+            (listed,) = search_frontier(*rows, **settings)
         with (
             patch.object(binning, "FEWEST_ROWS", 0),
             patch.object(windows, "BLOCK", 200),
         ):
             (binned,) = search_frontier(*rows, **settings)
-        with patch.object(frontier, "shortlist", lambda c, r, *_: r >= 0):
+        with patch.object(frontier, "FEWEST_CUTS", np.inf):
             (plain,) = search_frontier(*rows, **settings)
         assert (listed.thresholds == plain.thresholds).all()
         assert (binned.thresholds == plain.thresholds).all()
