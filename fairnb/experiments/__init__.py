@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         fit_rosters,
         jointly,
         subsample,
+        train_adversaries,
     )
     from fairnb.experiments.runs import Fold, Rows, compare, run
     from fairnb.experiments.splits import Split, holdout, kfold, random_parts

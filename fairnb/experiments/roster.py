@@ -5,10 +5,12 @@ scores. Their estimators would each refit the same model to get them, so here
 the scores are computed once and shared.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -18,6 +20,7 @@ from fairnb.datasets import Dataset
 from fairnb.experiments.fit_warnings import noting_warning
 from fairnb.experiments.measures import group_codes, measure
 from fairnb.experiments.runs import Fold
+from fairnb.experiments.splits import Splitter
 from fairnb.methods import (
     AdversarialDebiasing,
     Augmentation,
@@ -40,9 +43,7 @@ def boosted(**settings: Any) -> HistGradientBoostingClassifier:
     """Fifty small trees: scikit-learn's default is for larger tables."""
     small = {"max_iter": 50, "learning_rate": 0.15, "max_leaf_nodes": 8}
     # Early stopping would set rows aside, in the larger data sets only.
-    return BinnedTrees(
-        **small | {"early_stopping": False} | settings
-    )
+    return BinnedTrees(**small | {"early_stopping": False} | settings)
 
 
 _SPARSE = {"l1_ratio": 1, "solver": "liblinear"}
@@ -116,6 +117,31 @@ def fit_rosters(folds: Sequence[Fold], learner: str) -> list[Roster]:
         _roster(fold, learner, {"adversarial": adversary})
         for fold, adversary in zip(folds, _adversaries(folds), strict=True)
     ]
+
+
+def train_adversaries(
+    studies: Iterable[Dataset], splits: Splitter
+) -> Callable[[Fold], Contender]:
+    """Train the roster's adversary on all folds of one size side by side.
+
+    Returns a function from a fold to its adversary. For a fold that is not
+    among those, the function trains one.
+    """
+
+    def name(fold: Fold) -> tuple:
+        rows = fold.train.y.index.to_numpy(), fold.test.y.index.to_numpy()
+        return fold.train.title, fold.random_state, joblib.hash(rows)
+
+    trained: dict[tuple, Contender] = {}
+    for data in studies:
+        by_size = sorted(splits(data), key=lambda split: len(split.train))
+        for _, alike in groupby(by_size, lambda split: len(split.train)):
+            folds = [
+                Fold(data.take(s.train), data.take(s.test), s.seed, s.number)
+                for s in alike
+            ]
+            trained |= zip(map(name, folds), _adversaries(folds), strict=True)
+    return lambda fold: trained.get(name(fold)) or next(_adversaries([fold]))
 
 
 def _adversaries(folds: Sequence[Fold]) -> Iterator[Contender]:

@@ -62,9 +62,9 @@ from fairnb.experiments import (
     noting_warning,
     run,
     subsample,
+    train_adversaries,
 )
 from fairnb.methods import (
-    AdversarialDebiasing,
     Reweighing,
     cross_validated_scores,
     logistic,
@@ -193,6 +193,12 @@ guard(
 # Whatever is chosen, a band or a threshold, is chosen on `held_out`: scores
 # from three-fold cross-validation inside the training rows. Chosen on the test
 # rows, it would have seen the answers, and would win for that reason alone.
+#
+# The adversaries of all folds train first, since that is quicker together.
+
+# %%
+splits = kfold(folds, seeds)
+adversary = train_adversaries(studies if "linear" in learners else [], splits)
 
 # %%
 models = {"linear": logistic(), "boosted": boosted()}
@@ -221,10 +227,7 @@ def fit_entrants(fold: Fold, learner: str) -> Roster:
         ),
     }
     if learner == "linear":
-        adversary = AdversarialDebiasing(
-            group=group, criterion="statistical_parity"
-        )
-        methods["adversarial"] = fitted(fold, adversary)
+        methods["adversarial"] = adversary(fold)
     return Roster(methods, held_out)
 
 
@@ -295,7 +298,7 @@ def contest(fold: Fold) -> Rows:
 
 
 # %%
-results = run(contest, studies, kfold(folds, seeds))
+results = run(contest, studies, splits)
 
 # %% [markdown]
 # First, a picture of the methods that aim at accuracy. Each line is a

@@ -179,9 +179,9 @@ def by_windows(menus: list[pd.DataFrame], bound: float) -> int:
 
 
 # %% [markdown]
-# The package's `search_thresholds` does the same. It updates the total as the
-# window slides, so its time grows little faster than the number of rows,
-# however many groups there are. All three must agree.
+# The package's `search_thresholds` does the same. It skips windows that cannot
+# win, and updates the total as the window slides, so its time grows about as
+# the number of rows does, however many groups there are. All three must agree.
 
 
 # %%

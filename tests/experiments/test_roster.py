@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import Pipeline
 
-from fairnb.experiments import Fold, change
+from fairnb.experiments import Fold, change, kfold, run
 from fairnb.experiments.roster import (
     CANDIDATES,
     INNER_FOLDS,
@@ -17,6 +17,7 @@ from fairnb.experiments.roster import (
     fit_rosters,
     jointly,
     subsample,
+    train_adversaries,
 )
 from fairnb.methods import (
     AdversarialDebiasing,
@@ -72,6 +73,22 @@ def test_rosters_fitted_together_are_those_fitted_alone(fold):
         assert list(roster.methods) == list(alone)
         for name, method in roster.methods.items():
             assert method.test == pytest.approx(alone[name].test)
+
+
+def test_each_fold_gets_its_own_adversary(loans):
+    data, splits = loans.take(range(400)), kfold(3, seeds=1)
+    adversary = train_adversaries([data], splits)
+    model = AdversarialDebiasing(
+        group=data.protected, criterion="statistical_parity"
+    )
+
+    def trial(fold):
+        reordered = replace(fold, test=fold.test.take(range(99, -1, -1)))
+        for own in (fold, reordered):
+            off = abs(adversary(own).test - own.probability(model))
+            yield {"off": off.max()}
+
+    assert run(trial, [data], splits, intervals=False).off.max() < 1e-9
 
 
 @pytest.mark.parametrize("learner", CANDIDATES)
