@@ -77,8 +77,7 @@ def grade(
     from fairnb.grading import gradebook, report
 
     project, folder = Project.find(book), folder.resolve()
-    out = out or folder / "marks"
-    if folder.is_relative_to(out.resolve()):
+    if out and folder.is_relative_to(out.resolve()):
         raise click.UsageError("--out must not be FOLDER, or hold it.")
     marked = gradebook.grade(
         project,
@@ -90,6 +89,7 @@ def grade(
         script=project.notebook(chapter) if chapter else None,
         problem_set=problem_set,
     )
+    out = out or report.usual_folder(folder, marked.assignment.name)
     sheet = report.write(marked, out)
     _summarize(marked)
     if sheet.name != "grades.csv":

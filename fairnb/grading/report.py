@@ -1,6 +1,7 @@
 """The spreadsheet of marks, and the page of written answers."""
 
 import tempfile
+from html import escape
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,14 @@ from fairnb.builder.copying import copy_files
 from fairnb.files.export import write_csv
 from fairnb.grading.folder import PAGE
 from fairnb.grading.gradebook import Gradebook, Row
+
+
+def usual_folder(handed_in: Path, chapter: str) -> Path:
+    """`marks`, unless that holds the marks of another chapter."""
+    page = handed_in / "marks" / PAGE
+    own = f'<meta name="chapter" content="{escape(chapter)}">'.encode()
+    taken = page.is_file() and own not in page.read_bytes()
+    return handed_in / (f"marks-{chapter}" if taken else "marks")
 
 
 def write(book: Gradebook, out: Path) -> Path:

@@ -292,6 +292,9 @@ def test_a_rerun_keeps_marks_that_were_edited(book, tmp_path):
     )
     assert (folder / "marks" / "grades.csv").read_text() == "mine"
     assert list(marks(folder, "grades-2.csv")) == ["ann", "bo"]
+    pairing.sync(book.write("notebooks/more.py", CHAPTER), ".py")
+    book.fairnb(*command, "--chapter", "more")
+    assert (folder / "marks-more" / "grades.csv").is_file()
 
 
 def test_a_check_that_refuses_its_solution_gives_no_zero(book, tmp_path):
