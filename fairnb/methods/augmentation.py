@@ -96,7 +96,7 @@ def augment(
     rows = np.concatenate([np.arange(len(X)), chosen])
     enlarged = X.take(rows)
     enlarged.index = pd.RangeIndex(len(rows))
-    column = enlarged.columns.get_loc(group)
+    column: Any = enlarged.columns.get_loc(group)
     enlarged.iloc[len(X) :, column] = _other_group(X, group)[chosen]
     return enlarged, np.asarray(y)[rows]
 

@@ -53,7 +53,7 @@ class _Cuts:
         sums = [np.bincount(cuts.ravel(), w, size) for w in (None, weights)]
         # The running sum has passed every row once for each earlier column.
         passed = np.outer([len(rows), residual[rows].sum()], self.column)
-        return np.cumsum(sums, axis=1) - passed
+        return np.cumsum(sums, axis=1, dtype=float) - passed
 
 
 @dataclass(eq=False, repr=False)
@@ -120,7 +120,8 @@ def _leaves(
     sides = {False: rows[~high], True: rows[high]}
     fewer, more = sorted(sides, key=lambda side: len(sides[side]))
     # What the smaller side lacks is on the larger. A last leaf needs neither.
-    part = cuts.below(sides[fewer], residual) if len(rules) < DEPTH - 1 else 0
+    last = len(rules) + 1 == DEPTH
+    part = below if last else cuts.below(sides[fewer], residual)
     for side, sums in ((fewer, part), (more, below - part)):
         longer = (*rules, _Rule(column, threshold, side))
         yield from _leaves(X, residual, cuts, sides[side], sums, longer)

@@ -31,7 +31,8 @@ class LogLoss:
         wrong_odds = np.exp(capped)
         loss = np.log1p(wrong_odds) + (wrong_log_odds - capped)
         error = self.signed_share * wrong_odds / (1 + wrong_odds)
-        return self.share @ loss, np.append(error @ self.X, error.sum())
+        gradient = np.append(error @ self.X, error.sum())
+        return float(self.share @ loss), gradient
 
 
 def fit_ridge(
@@ -66,7 +67,7 @@ def fit_lasso(
 
     def objective(parts: Floats) -> tuple[float, Floats]:
         value, gradient = loss(joined(parts))
-        return value + strength @ parts, np.append(
+        return value + float(strength @ parts), np.append(
             gradient, -gradient
         ) + strength
 

@@ -112,6 +112,16 @@ def test_other_settings_are_scikit_learns(settings):
     assert_allclose(ours[-1].coef_, expected[-1].coef_, atol=1e-9)
 
 
+@pytest.mark.parametrize("kind", KINDS[:4])
+@pytest.mark.parametrize("solver", ["lbfgs", "liblinear", "saga"])
+def test_the_books_settings_take_the_short_way(kind, solver, monkeypatch):
+    monkeypatch.setattr(LogisticRegression, "fit", None)
+    monkeypatch.setattr(StandardScaler, "fit", None)
+    X, y = table(kind)
+    model = logistic(solver=solver, l1_ratio=int(solver != "lbfgs"), C=0.1)
+    assert model.fit(pd.DataFrame(X), y).score(X, y) > 0.7
+
+
 def containers():
     X, y = table()
     frame = pd.DataFrame(X, columns=[*"abcde"])
