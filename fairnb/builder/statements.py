@@ -116,10 +116,13 @@ def _altered(node: ast.AST) -> Iterator[str]:
     match node:
         case ast.FunctionDef() | ast.ClassDef():
             return
+        case ast.For(ast.expr() as each, many) if _fits(node, _names(each)):
+            yield from _names(many)
         case (
             ast.Attribute(owner, _, ast.Store() | ast.Del())
             | ast.Subscript(owner, _, ast.Store() | ast.Del())
             | ast.Expr(ast.Call(ast.Attribute(owner)))
+            | ast.Attribute(owner, "fit" | "fit_transform" | "set_params")
         ):
             while isinstance(owner, ast.Attribute | ast.Subscript):
                 owner = owner.value
@@ -127,6 +130,14 @@ def _altered(node: ast.AST) -> Iterator[str]:
                 yield owner.id
     for child in ast.iter_child_nodes(node):
         yield from _altered(child)
+
+
+def _fits(loop: ast.For, names: set[str]) -> bool:
+    return any(f" {name}.fit(" in ast.unparse(loop) for name in names)
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _has_blank(node: ast.AST) -> bool:

@@ -34,6 +34,18 @@ def test_what_a_name_needs(name, lines):
     ]
 
 
+@pytest.mark.parametrize(
+    "fitting",
+    [
+        "decided = models[0].fit(X, y).predict(X)",
+        "for n, model in enumerate(models):\n    score = model.fit(X, y)",
+    ],
+)
+def test_a_model_needs_the_line_that_fits_it(fitting):
+    parts = statements.split(f"models = [a, b]\n{fitting}")
+    assert statements.needed(parts, ["models"]) == parts
+
+
 def test_an_index_is_not_a_blank():
     parts = statements.split("x = y[..., 0]\nz = [..., 0]")
     assert [part.has_blank for part in parts] == [False, True]
