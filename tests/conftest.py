@@ -1,5 +1,7 @@
+import gc
 import json
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +16,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 settings.load_profile("seeded")
+FONT_CACHE = matplotlib.get_cachedir()
+# At the default, 700, the search for garbage keeps going through libraries.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -27,6 +32,7 @@ def no_law_file(monkeypatch, tmp_path):
     """No test downloads anything, or sees the user's own cache."""
     monkeypatch.setenv("FAIRNB_OFFLINE", "1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("MPLCONFIGDIR", FONT_CACHE)
     monkeypatch.delenv("FAIRNB_DATA", raising=False)
     monkeypatch.setattr(
         law_file, "user_cache_path", lambda name: tmp_path / "cache" / name

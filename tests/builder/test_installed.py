@@ -79,6 +79,8 @@ def fairnb(wheel, tmp_path):
     environment = os.environ | {
         "PYTHONPATH": str(packages),
         "PYTHONIOENCODING": "cp1252",
+        # As on a first run, with no cache of fonts.
+        "MPLCONFIGDIR": str(tmp_path / "fonts"),
     }
 
     def files():
