@@ -45,7 +45,7 @@ def fit_ridge(
     def objective(beta: Floats) -> tuple[float, Floats]:
         value, gradient = loss(beta)
         pull = strength * beta
-        return value + pull @ beta / 2, gradient + pull
+        return value + float(pull @ beta) / 2, gradient + pull
 
     return _minimize(objective, loss.size, tol, max_iter)
 
