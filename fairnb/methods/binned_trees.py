@@ -28,7 +28,8 @@ class BinnedTrees(HistGradientBoostingClassifier):
             return super()._bin_data(X, sample_weight, is_training_data)
         edges = [_edges(c, sample_weight, self.max_bins) for c in X.T]
         mapper.bin_thresholds_ = edges
-        mapper.n_bins_non_missing_ = np.uint32([len(e) + 1 for e in edges])
+        n_bins = [len(own) + 1 for own in edges]
+        mapper.n_bins_non_missing_ = np.array(n_bins, np.uint32)
         mapper.is_categorical_ = np.zeros(len(edges), np.uint8)
         mapper.missing_values_bin_idx_ = self.max_bins
         return mapper.transform(X)

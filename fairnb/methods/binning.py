@@ -30,7 +30,8 @@ def cuts_that_matter(
     bin_of_row, weight = _count_into_bins(rows, n_groups)
     (used,) = (weight[:, 0] + weight[:, 1]).nonzero()
     group = (used // (len(weight) // n_groups)).astype(rows.group.dtype)
-    coarse = find_cuts(_as_rows(-1.0 * used, group, weight[used]), n_groups)
+    rank = -used.astype(float)
+    coarse = find_cuts(_as_rows(rank, group, weight[used]), n_groups)
     # No bin follows a group's last cut.
     kept = np.delete(promising(coarse), coarse.starts[1:] - 1)
     if kept.mean() > 0.5:

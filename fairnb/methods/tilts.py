@@ -63,14 +63,20 @@ def search_tilts(
         *(_every_cut(score - tilt * proxy, cells, share) for tilt in tilts),
         strict=True,
     )
-    tables = np.concatenate(tried)
+    # Stored cell by cell, since the formulas read one cell of every table.
+    tables = np.asfortranarray(np.concatenate(tried))
     reached = counts.performance(tables)[objective]
     gap = largest_gap(tables, criterion)
     tilt = np.repeat(tilts, [len(own) for own in cutoffs])
     rules = np.column_stack([tilt, np.concatenate(cutoffs), reached, gap])
 
-    order = np.lexsort([-reached, gap])
+    order = gap.argsort()
     order = order[gap[order] < gap[plain]]
+    # Most rules are beaten by one before them, and need no finer sorting.
+    order = np.sort(
+        order[reached[order] == np.maximum.accumulate(reached[order])]
+    )
+    order = order[np.lexsort([-reached[order], gap[order]])]
     record = np.maximum.accumulate(reached[order])
     kept = order[np.diff(record, prepend=-1) > ROUNDING]
     return [BlindRule(*rule) for rule in rules[[*kept, plain]].tolist()]
@@ -87,13 +93,14 @@ def _every_cut(
 ) -> tuple[Floats, Floats]:
     """Cutoffs from refusing all to approving all, and each one's counts."""
     # Identical rows can get scores that differ in the last bit.
-    values = np.unique(tilted.round(10))
-    between = (values[:-1] + values[1:]) / 2
-    between = between[:: len(between) // MOST_CUTOFFS + 1]
+    values = np.sort(tilted.round(10))
+    (steps,) = (values[:-1] != values[1:]).nonzero()
+    steps = steps[:: len(steps) // MOST_CUTOFFS + 1]
+    between = (values[steps] + values[steps + 1]) / 2
     cutoffs = np.concatenate([[np.inf], between[::-1], [-np.inf]])
     table = np.empty((len(cutoffs), len(cells), 2))
     for cell, rows in enumerate(cells):
-        refused = np.sort(tilted[rows]).searchsorted(cutoffs, "right")
+        refused = np.sort(tilted.take(rows)).searchsorted(cutoffs, "right")
         table[:, cell, 0], table[:, cell, 1] = refused, len(rows) - refused
     if share is not None:
         off = abs(table[..., 1].sum(axis=1) - share * len(tilted))
