@@ -211,8 +211,7 @@ t, p = stats.ttest_ind_from_stats(*many, *few, equal_var=False)
 # %%
 say(
     f"""From the published means, deviations and counts we get t = {t:.2f} and
-    p = {p:.3f}. The paper prints {claims.published("p2.index.t")} and
-    {claims.published("p2.index.p")}.""",
+    p = {p:.3f}. The paper prints t = {claims.published("p2.index.t")}.""",
     check={"t is as printed": abs(t - claims.published("p2.index.t")) < 0.05},
 )
 
@@ -493,7 +492,7 @@ claims.report(
 # %% tags=["starter"]
 reworded = toy.assign(**{"feature 2": 1 - toy["feature 2"]})
 still_g = ...  # "yes" or "no"
-reworded_index = ...  # a number for each person
+reworded_index = ...  # a number for each person, such as 1.29 for 9/7
 
 
 def either_way(table: pd.DataFrame) -> pd.Series:
@@ -502,28 +501,27 @@ def either_way(table: pd.DataFrame) -> pd.Series:
 
 # %% tags=["check"]
 with Check("Who is the most typical by your index?") as check:
-    check.answered(still_g, reworded_index, either_way(toy))
+    check.answered(still_g, reworded_index, either_way(toy.copy()))
+    recomputed = pd.Series(commonality(reworded, group=reworded), toy.index)
     check.close(
         reworded_index,
-        commonality(reworded, group=reworded),
+        recomputed,
         "Reversing a feature changes its share too. Did you recompute it?",
     )
-    check.choice(
-        still_g,
-        ["yes", "no"],
-        "yes" if pd.Series(reworded_index).idxmax() == "G" else "no",
-        "Your index is right. Who has the largest?",
-    )
-    check.close(
-        either_way(toy),
-        either_way(reworded),
-        "`either_way` still depends on the wording. What should a 0 earn?",
-    )
-    typical = pd.Series(either_way(toy), toy.index)
+    as_asked = check.numbers(either_way(toy.copy()), like=recomputed)
+    for question in toy:
+        turned = either_way(toy.assign(**{question: 1 - toy[question]}))
+        check.that(
+            np.isclose(check.numbers(turned, like=recomputed), as_asked),
+            f"`either_way` depends on the wording of {question}. What should "
+            "a 0 earn?",
+        )
     check.that(
-        typical["A"] > typical[["C", "D", "G"]],
+        as_asked["A"] > as_asked[["C", "D", "G"]],
         "A is with the majority on every feature. C, D and G are not.",
     )
+    leads = "yes" if recomputed.idxmax() == "G" else "no"
+    check.predicted(still_g, ["yes", "no"], leads, "G staying first")
 
 # %% tags=["solution"]
 still_g, reworded_index = "no", reworded @ reworded.mean()
@@ -561,22 +559,22 @@ say(
 # each time. The statistic t stays large, so why does p move so much?
 
 # %% tags=["starter"]
-p_with = {3: ..., 2: ...}
+p_with = {3: ..., 2: ...}  # two-sided, as in the chapter
 
 # %% tags=["check"]
 with Check("Now look at t, and explain the p-values.") as check:
     check.answered(p_with)
     fewer = (*many, *few[:2], np.array([3, 2]))
-    pooled, welch = (
+    if_pooled, if_welch = (
         pd.Series(stats.ttest_ind_from_stats(*fewer, same).pvalue, [3, 2])
         for same in (True, False)
     )
     check.avoids(
         p_with,
-        pooled,
+        if_pooled,
         "SciPy assumes equal spreads unless told not to. Welch does not.",
     )
-    check.close(p_with, welch, "Change only the last entry of `few`.")
+    check.close(p_with, if_welch, "Change only the last entry of `few`.")
 
 # %% tags=["solution"]
 shrunk = {
@@ -619,18 +617,22 @@ could_refute = ...
 with Check("Compare them with the best point in the figure.") as check:
     check.answered(could_confirm, could_refute)
     by_split = as_is.groupby("seed").apply(shares_significant)
-    by_split = by_split[["as published", "opposite"]]
-    check.avoids(
-        [could_confirm, could_refute],
-        by_split.mean(),
-        "Those are shares of all the tests. She needs only one in her split.",
-    )
-    check.close(
-        [could_confirm, could_refute],
-        by_split.gt(0).mean(),
-        "Group by seed, and ask if any test passes. The published t is "
-        "negative.",
-    )
+    for yours, direction in [
+        (could_confirm, "as published"),
+        (could_refute, "opposite"),
+    ]:
+        check.avoids(
+            yours,
+            by_split[direction].mean(),
+            "That is a share of all the tests. She needs only one in her "
+            "split.",
+        )
+        check.close(
+            yours,
+            by_split[direction].gt(0).mean(),
+            "Group by seed, and ask if any test passes. The published t is "
+            "negative.",
+        )
 
 # %% tags=["solution"]
 fired = as_is["p"] < 0.05

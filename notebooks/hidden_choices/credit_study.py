@@ -875,11 +875,8 @@ with Check("Compare each with approving everyone.") as check:
         1 - wrong_by["original"],
         "For each method, how often does its column equal `original`?",
     )
-    check.choice(
-        truly_best,
-        methods,
-        wrong_by["original"].idxmin(),
-        "Your accuracies are right. Which is the highest?",
+    check.predicted(
+        truly_best, methods, wrong_by["original"].idxmin(), "the best model"
     )
 
 # %% tags=["solution"]
@@ -920,7 +917,7 @@ say(
 
 # %% tags=["starter"]
 oracle = german.y[fold.test.y.index]  # the original labels, as decisions
-oracle_ppd = ...
+oracle_ppd = ...  # women minus men, as a share
 
 # %% tags=["check"]
 with Check("Where have you seen that number before?") as check:
@@ -972,11 +969,13 @@ least_dramatic = ...
 # %% tags=["check"]
 with Check("Now write the caption that each would need.") as check:
     check.answered(most_dramatic, least_dramatic)
-    check.close(
-        runs.loc[MAIN, "agree"].reindex([most_dramatic, least_dramatic]),
-        runs.loc[MAIN, "agree"].agg(["min", "max"]).to_numpy(),
-        "Give the seeds, not their counts, with the most disagreement first.",
-    )
+    for yours, extreme in [(most_dramatic, "max"), (least_dramatic, "min")]:
+        check.that(
+            disagree[MAIN].get(check.numbers(yours))
+            == disagree[MAIN].agg(extreme),
+            "Give the seeds, not their counts. The most dramatic figure is "
+            "the one with the most disagreement.",
+        )
 
 # %% tags=["solution"]
 most_dramatic = disagree[MAIN].idxmax()

@@ -499,19 +499,28 @@ first_from_band = ...  # the same, for the first committee against the band
 with Check("What would a committee do about new training rows?") as check:
     check.answered(cut_most, between_committees, first_from_band)
     teams = votes.groupby(np.arange(20) // 10).mean().gt(0.5)
+    left = {
+        "seeds": teams.nunique().eq(2).sum(),
+        "band": from_band(teams.loc[0]),
+    }
     check.close(
-        [between_committees, first_from_band],
-        [teams.nunique().eq(2).sum(), from_band(teams.loc[0])],
+        between_committees,
+        left["seeds"],
         "Average each committee's *scores*, approve above 0.5, and count "
-        "people with `disagreement` and `from_band`.",
+        "people with `disagreement`.",
     )
-    check.choice(
-        cut_most,
-        ["seeds", "band"],
-        "44922052",
-        "Your counts are right. Get the same two for single models, and "
-        "compare. What can averaging cancel?",
+    check.close(
+        first_from_band,
+        left["band"],
+        "Give `from_band` the first committee's decisions, not its scores.",
     )
+    alone = [decided for _, decided in votes.gt(0.5).iterrows()]
+    at_first = {
+        "seeds": np.mean([*map(disagreement, alone[:10], alone[10:])]),
+        "band": np.mean([*map(from_band, alone)]),
+    }
+    kept = pd.Series(left) / pd.Series(at_first)
+    check.predicted(cut_most, kept.index, kept.idxmin(), "the larger cut")
 
 # %% tags=["solution"]
 cut_most = "seeds"

@@ -305,11 +305,9 @@ with Check("Now look at the two subgroups' scores.") as check:
         wide,
         "Of the women at or below 0.5, what share lie within 0.2 of it?",
     )
-    check.choice(
-        the_difference,
-        ["grows", "shrinks"],
-        "grows" if np.ptp(wide) > np.ptp(narrow) else "shrinks",
-        "Your shares are right. Work them out for a margin of 0.1 too.",
+    went = "grows" if np.ptp(wide) > np.ptp(narrow) else "shrinks"
+    check.predicted(
+        the_difference, ["grows", "shrinks"], went, "the difference"
     )
 
 # %% tags=["solution"]
@@ -368,7 +366,8 @@ with Check("How many different women are behind those rows?") as check:
         spread / np.sqrt(len(young_rows)),
         "A standard error is a standard deviation over the square root of "
         "the count. Multiply by 100 for points.",
-        within=0.02,
+        within=0.05,
+        share=False,
     )
 
 # %% tags=["solution"]

@@ -452,12 +452,7 @@ with Check("What does each method know about the gap?") as check:
         target,
         "Did each model learn from `other_train`, and not from our town?",
     )
-    check.choice(
-        furthest,
-        copies,
-        target.abs().idxmax(),
-        "Your gaps are right. Parity is zero, and can be missed either way.",
-    )
+    check.predicted(furthest, copies, target.abs().idxmax(), "the widest gap")
 
 # %% tags=["solution"]
 furthest, other_spd = "reject option", {}
@@ -493,24 +488,27 @@ say(
 
 # %% tags=["starter"]
 for_women = ...  # a threshold
-needed_margin = ...  # as RejectOption would take it
+needed_margin = ...  # as RejectOption would take it, with its sign
 
 # %% tags=["check"]
 with Check("Could `RejectOption` accept that margin?") as check:
     check.answered(for_women, needed_margin)
-    tried = fairnb.rates(
-        test.y, score > woman.map({True: for_women, False: 0.5}), group=woman
-    )
-    check.close(
-        *tried.ppv,
+    her_bar = check.numbers(for_women, share=True)
+    passed = score > np.where(woman, her_bar, 0.5)
+    repaid = test.y.where(passed).groupby(woman).mean()
+    check.that(
+        abs(repaid[True] - repaid[False]) <= 0.02,
         "Approved women and men do not yet repay equally often. To raise a "
         "group's PPV, should its bar go up or down?",
-        within=0.02,
     )
-    middle = (for_women + 0.5) / 2
+    check.avoids(
+        needed_margin,
+        0.5 - her_bar,
+        "That is the whole width of the band. A margin is half of it.",
+    )
     check.close(
-        middle - needed_margin,
-        for_women,
+        needed_margin,
+        (0.5 - her_bar) / 2,
         "A band sets the women's threshold one margin *below* its middle, "
         "and the men's one margin above. Mind the sign.",
     )
