@@ -34,7 +34,7 @@ def cut(lab: NotebookNode, name: str) -> NotebookNode:
     """The exercises and the code that they need, without prose or verdicts.
 
     Raises:
-        BuildError: Every student would have the same answers.
+        BuildError: The exercises do not suit rows that differ by student.
     """
     checked = [e for e in teaching.exercises(lab) if e.all(CHECK)]
     if len(same_for_all(lab)) == len(checked):
@@ -47,6 +47,11 @@ def cut(lab: NotebookNode, name: str) -> NotebookNode:
     everything = [s for _, own in body for s in own]
     names = {name for exercise in exercises for name in _mentioned(exercise)}
     kept = statements.needed(everything, names)
+    if any("claims.verdicts(" in statement.code for statement in kept):
+        raise BuildError(
+            f"{name} cannot be a problem set: its exercises rest on verdicts "
+            "that were reached on all the rows."
+        )
     kept += [statement for statement in everything if statement.imports]
     cells = [new_markdown_cell(_NOTICE.format(title(lab, name)), id="set")]
     for cell, own in body:

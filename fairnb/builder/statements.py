@@ -17,6 +17,7 @@ class Statement:
         binds: The notebook's names that it assigns, defines or imports.
         imports: Those of them that it imports.
         alters: Those that it may change in place, as `x[0] = 1` or `x.fit()`.
+        effects: Those that a function which it defines may change in place.
         reads: Those that it uses, even inside a function.
         has_blank: Whether it holds a `...` to fill in.
     """
@@ -26,6 +27,7 @@ class Statement:
     binds: frozenset[str]
     imports: frozenset[str]
     alters: frozenset[str]
+    effects: frozenset[str]
     reads: frozenset[str]
     has_blank: bool
 
@@ -78,11 +80,18 @@ def needed(
     by these statements or as one of `modules`.
     """
     imported = {*modules, *(name for s in statements for name in s.imports)}
+    acting = [statement for statement in statements if statement.effects]
+    changes = {
+        s: s.binds
+        | s.alters.union(*(f.effects for f in acting if f.binds & s.reads))
+        - imported
+        for s in statements
+    }
     wanted = set(names)
     kept: set[Statement] = set()
-    while more := {
-        s for s in statements if wanted & (s.binds | s.alters - imported)
-    }.difference(kept):
+    while more := {s for s in statements if wanted & changes[s]}.difference(
+        kept
+    ):
         kept |= more
         wanted |= read(more)
     return [statement for statement in statements if statement in kept]
@@ -93,13 +102,17 @@ def _statement(text: str) -> Statement:
     symbols = table.get_symbols()
     imports = {s.get_name() for s in symbols if s.is_imported()}
     assigned = {s.get_name() for s in symbols if s.is_assigned()}
+    reads = frozenset(_globals_read(table))
+    functions = [n for n in tree.body if isinstance(n, ast.FunctionDef)]
+    inside = [name for f in functions for n in f.body for name in _altered(n)]
     return Statement(
         text,
         ast.unparse(tree),
         binds=frozenset(assigned | imports),
         imports=frozenset(imports),
         alters=frozenset(_altered(tree)),
-        reads=frozenset(_globals_read(table)),
+        effects=reads.intersection(inside),
+        reads=reads,
         has_blank=_has_blank(tree),
     )
 

@@ -46,6 +46,11 @@ def test_a_model_needs_the_line_that_fits_it(fitting):
     assert statements.needed(parts, ["models"]) == parts
 
 
+def test_a_list_needs_the_calls_that_fill_it():
+    parts = statements.split("seen = []\ndef note(x): seen.append(x)\nnote(1)")
+    assert statements.needed(parts, ["seen"]) == parts
+
+
 def test_an_index_is_not_a_blank():
     parts = statements.split("x = y[..., 0]\nz = [..., 0]")
     assert [part.has_blank for part in parts] == [False, True]
