@@ -432,6 +432,12 @@ narrowing = -moved.loc[(compas.title, "spd"), "change"]
 compas_gap = -table9.loc[(compas.title, "baseline"), "spd"].mean()
 law_bacc = table9.loc[law.title, "bacc"].groupby("model").mean()
 law_swapped = swapped[law.title].groupby("model").mean()
+in_print = ""
+if not law.stand_in:  # The paper's numbers are of its own edition.
+    ids = [f"p1.t9.law-{rows}.bacc" for rows in ("train", "both")]
+    in_print = "The paper prints {} and {}.".format(
+        *map(claims.published, ids)
+    )
 
 # %%
 say(
@@ -441,9 +447,7 @@ say(
 
     On {law.title} the leap in balanced accuracy appears only with the
     arguments swapped, when those two rows score {law_swapped["training"]:.3f}
-    and {law_swapped["training and test"]:.3f}. The paper prints
-    {claims.published("p1.t9.law-train.bacc")} and
-    {claims.published("p1.t9.law-both.bacc")}.""",
+    and {law_swapped["training and test"]:.3f}. {in_print}""",
     check={
         "no change in accuracy is clear": cost["low"] * cost["high"] < 0,
         "the gap narrows a little": 0 < narrowing < compas_gap / 4,

@@ -33,6 +33,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from IPython.display import display
 from sklearn.base import clone
 from sklearn.metrics import balanced_accuracy_score
 
@@ -219,23 +220,29 @@ plots.slide(
 # %%
 law_bacc = mean.loc[law.title, "bacc"]
 best_fold = results.loc[results["data"] == law.title, "bacc"].max()
-printed = claims.published("p1.t7.law.bacc")
 
 # %%
 say(
     f"""On {law.title} our balanced accuracy *falls*, from
-    {law_bacc.baseline:.3f} to {law_bacc.reweighed:.3f}. The paper's rises,
-    from {claims.published("p1.t4.law.bacc")} to {printed}.""",
-    check={
-        "balanced accuracy falls": law_bacc.reweighed < law_bacc.baseline,
-        "no fold reaches the paper's value": best_fold < printed,
-    },
+    {law_bacc.baseline:.3f} to {law_bacc.reweighed:.3f}. The paper says that it
+    rises.""",
+    check={"balanced accuracy falls": law_bacc.reweighed < law_bacc.baseline},
 )
 
+# %% tags=["hide-input"]
+# The paper's numbers are of its own edition.
+printed = np.nan if law.stand_in else claims.published("p1.t7.law.bacc")
+if not law.stand_in:
+    display(
+        say(
+            f"""Its score goes from {claims.published("p1.t4.law.bacc")} to
+            {printed}. No choice of folds comes close to a difference that
+            large. Something else must have been computed.""",
+            check={"no fold reaches the paper's value": best_fold < printed},
+        )
+    )
+
 # %% [markdown]
-# No choice of folds comes close to a difference that large. Something else
-# must have been computed.
-#
 # ## Balanced accuracy, the wrong way round
 #
 # In scikit-learn, a metric takes the truth first and the decisions second.
@@ -338,17 +345,16 @@ stratified = table7.loc[(law.title, "reweighed"), "bacc"]
 unstratified = table8.loc[(law.title, "training weighted"), "bacc"]
 by_splits = abs((stratified - unstratified).mean())
 by_swap = law_swapped.reweighed - law_bacc.reweighed
-printed_drop = printed - claims.published("p1.t8.law.bacc")
 
 # %%
 say(
-    f"""The paper's two tables disagree by {printed_drop:.3f} on LAW's balanced
-    accuracy, which it puts down to the unstratified splits. On {law.title}
+    f"""The paper's two tables disagree on LAW's balanced accuracy, which it
+    puts down to the unstratified splits. On {law.title}
     those move our score by {by_splits:.3f}, and swapping the arguments moves
     it by {by_swap:.3f}.""",
     check={
         "the splits matter little": by_splits < 0.01,
-        "the swap is most of the difference": by_swap > printed_drop / 2,
+        "the swap matters far more": by_swap > 0.1,
     },
 )
 
@@ -403,6 +409,7 @@ def judge_words(data: Dataset) -> list[claims.Claim]:
 
 # %% tags=["hide-input"]
 plain_bacc = table7.loc[(law.title, "baseline"), "bacc"]
+printed_drop = -claims.published_change("p1.t8.law.bacc", "p1.t7.law.bacc")
 false_gain = both_ways.loc[(law.title, "reweighed"), "swapped"] - plain_bacc
 one_swapped = "the arguments swapped for this model but not the baseline"
 claims.report(
