@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
+from fairnb.auditing import comparisons, remedies
 from fairnb.cli import main
 
 
@@ -35,6 +36,13 @@ def applicants():
             "repaid": np.where(rng.random(6000) < chance, "yes", "no"),
         }
     )
+
+
+@pytest.fixture
+def few_resamples(monkeypatch):
+    """For tests that two reports are the same, which any draw would show."""
+    monkeypatch.setattr(comparisons, "RESAMPLES", 200)
+    monkeypatch.setattr(remedies, "RESAMPLES", 40)
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ def tabulate(rows, columns, name="n"):
         {"features": ["score", "purpose"]},
     ],
 )
+@pytest.mark.usefixtures("few_resamples")
 def test_counts_give_the_report_of_the_rows(applicants, options):
     rows = applicants.head(2000).assign(
         score=applicants["score"].round(2),

@@ -123,6 +123,7 @@ def test_the_direction_of_the_score_makes_no_difference(applicants, compared):
         {"features": ["coarse", "purpose"], "person": "id"},
     ],
 )
+@pytest.mark.usefixtures("few_resamples")
 def test_any_order_of_rows_gives_one_report(applicants, options):
     table = applicants.head(1500)
     table = table.assign(coarse=table["score"].round(1), id=table["id"] // 2)

@@ -10,6 +10,8 @@ from IPython.core.formatters import DisplayFormatter
 import fairnb
 from fairnb.auditing import export
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 LOANS = {
     "group": "sex",
     "outcome": "repaid",
