@@ -40,6 +40,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from joblib import parallel_config
 
 from fairnb import experiments, findings, methods, plots
 from fairnb.datasets import Dataset, load_all
@@ -130,7 +131,8 @@ def every_method(fold: Fold) -> Rows:
         }
 
 
-results = run(every_method, [data], splits)
+with parallel_config(n_jobs=-1):  # on every core that is free
+    results = run(every_method, [data], splits)
 
 # %% [markdown]
 # The table is in percent, on test rows, and gives the gap's 95% interval. A
