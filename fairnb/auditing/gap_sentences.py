@@ -46,9 +46,10 @@ def list_rates(audit: "Audit") -> pd.DataFrame:
     for (rate, gap), (among, who) in zip(
         GAPS.items(), questions, strict=False
     ):
-        table = pd.DataFrame(
-            {"of": groups[f"{rate}_of"], "verdict": groups[f"{gap}_verdict"]}
-        )
+        table = {
+            "of": groups[f"{rate}_of"],
+            "verdict": groups[f"{gap}_verdict"],
+        }
         turned = rate == "tpr"
         for end, other in [("", ""), ("_low", "_high"), ("_high", "_low")]:
             table[f"rate{end}"] = groups[f"{'fnr' if turned else rate}{end}"]
@@ -56,7 +57,8 @@ def list_rates(audit: "Audit") -> pd.DataFrame:
                 -groups[f"{gap}{other}"] if turned else groups[f"{gap}{end}"]
             )
         reference = table["rate"][audit.privileged]
-        tables.append(table.assign(among=among, who=who, reference=reference))
+        alike = {"among": among, "who": who, "reference": reference}
+        tables.append(pd.DataFrame(table | alike))
     return pd.concat(tables).reset_index()
 
 

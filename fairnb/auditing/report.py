@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ def _sentence(text: str) -> Markup:
     return Markup(re.sub("“(.*?)”", r"“<bdi>\1</bdi>”", str(escape(text))))
 
 
+@cache
 def _templates() -> "Environment":
     # Imported here, so that the JSON does not wait for it.
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -48,15 +50,15 @@ def _templates() -> "Environment":
         "sentence": _sentence,
         "whole": "{:,.0f}".format,
     }
+    templates.globals["map"] = map
     templates.tests["known"] = pd.notna
     return templates
 
 
 def render(audit: "Audit", *, whole_page: bool) -> str:
     """`audit` must be `shareable`."""
-    templates = _templates()
-    templates.filters["name"] = audit.name
-    return templates.get_template("report.html").render(
+    page = _templates().get_template("report.html")
+    return page.render(
         audit=audit,
         main_points=main_points(audit),
         phrases=phrases,

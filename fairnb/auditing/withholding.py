@@ -11,6 +11,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from fairnb.auditing.comparisons import GAPS, compare
 from fairnb.auditing.impact import with_ratios
@@ -149,11 +150,13 @@ def _without_numbers(audit: "Audit", small: Array, thin: Array) -> "Audit":
     numbers = groups.columns.drop(
         ["n", "people", *groups.filter(like="_verdict")]
     )
-    groups = groups.astype(dict.fromkeys(numbers, float))
-    groups.loc[small, numbers] = np.nan
-    groups.loc[thin, numbers[~numbers.str.startswith(_OF_DECISIONS)]] = np.nan
+    values = groups[numbers].to_numpy(float, copy=True)
+    values[small] = np.nan
+    values[np.ix_(thin, ~numbers.str.startswith(_OF_DECISIONS))] = np.nan
     for gap, rows in zip(GAPS.values(), hidden, strict=True):
-        groups.loc[rows, numbers[numbers.str.startswith(gap)]] = np.nan
+        values[np.ix_(rows, numbers.str.startswith(gap))] = np.nan
+    blanked = pd.DataFrame(values, groups.index, numbers)
+    groups = groups.drop(columns=numbers).join(blanked)[groups.columns]
     groups.insert(1, "dropped", audit.groups["dropped"])
     return replace(
         audit, groups=groups, counts=table, repeats=repeats, outcomes=outcomes
