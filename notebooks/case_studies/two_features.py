@@ -457,7 +457,7 @@ print(f"{years_per_prior:.1f} years, and {priors_at_40} priors")
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: Would one feature do?
 #
-# The {term}`AUC` compares rankings, and needs no cut. Use `roc_auc_score` on
+# The AUC compares rankings, and needs no cut. Use `roc_auc_score` on
 # all the rows, to see how well the COMPAS score (`decile_score`),
 # `priors_count` alone and `age` alone each rank people by their risk of
 # rearrest.
