@@ -32,11 +32,9 @@ REPEATABLE = {
     "FAIRNB_PROGRESS": "0",
 }
 _KERNEL = """
-import atexit, gc, runpy, sys
+import runpy, sys
 # No one can attach a debugger, so the kernel need not load one.
 sys.modules["debugpy"] = None
-# Nor need it search all that the notebook made for garbage, on its way out.
-atexit.register(gc.freeze)
 runpy.run_module("ipykernel_launcher", run_name="__main__")
 """
 _REPORT = "from fairnb.builder import dependencies; dependencies.report({!r})"

@@ -24,10 +24,9 @@ _SITE_LIBRARIES = [
     "sphinx-click",
 ]
 _JUPYTER_BOOK = """
-import atexit, gc
+import gc
 # Sphinx keeps nearly all that it makes, so looking for garbage finds little.
 gc.set_threshold(200_000)
-atexit.register(gc.freeze)
 import fairnb.builder  # Before nbformat, which it makes quicker to import.
 from jupyter_book.cli.main import main
 main()
