@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -30,16 +31,19 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
+@lru_cache
+def _parse(text: str, suffix: str) -> NotebookNode:
+    """A command reads each chapter several times, and parsing is slow."""
+    return jupytext.reads(text, "py:percent" if suffix == ".py" else "ipynb")
+
+
 def read(path: Path) -> NotebookNode:
     """Either half of a pair, reduced to its cells' text and tags.
 
     JupyterLab is told to fold plumbing, checks, solutions and computed prose.
     """
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        source = jupytext.reads(
-            text, "py:percent" if path.suffix == ".py" else "ipynb"
-        )
+        source = _parse(path.read_text(encoding="utf-8-sig"), path.suffix)
     except (ValueError, nbformat.ValidationError) as error:
         raise BuildError(f"{path} cannot be read: {error}") from None
     cells = []
