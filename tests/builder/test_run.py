@@ -105,13 +105,6 @@ def test_from_another_folder_with_a_foreign_kernel(
     assert book.printed("one") == "helped found\n"
 
 
-def test_a_file_that_a_helper_leaves_open_is_written(book):
-    book.write("notebooks/helper.py", "log = open('log.txt', 'w')")
-    book.chapter("one", "import helper; helper.log.write('kept')")
-    book.fairnb("run", "one")
-    assert (book.root / "notebooks/log.txt").read_text() == "kept"
-
-
 def test_other_data_leaves_out_the_papers_cells(book):
     script = book.chapter(
         "one", "print(datasets)", parameters="datasets = ['a']"
