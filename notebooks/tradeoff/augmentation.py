@@ -542,7 +542,7 @@ claims.report(*([*judge_table(data), *judge_words(data)] for data in studies))
 
 # %% tags=["starter"]
 doubled = with_twins(compas, 1.0, ranking[compas.title])
-spd_real = ...
+spd_real = ...  # both as measured, whatever you predicted
 spd_doubled = ...
 
 # %% tags=["check"]
@@ -600,15 +600,16 @@ honest = ...  # a Fold
 # %% tags=["check"]
 with Check("Now call `.score` on both folds.") as check:
     check.answered(honest)
+    check.that(isinstance(honest, Fold), "`honest` should be a `Fold`.")
+    first_split = split(law)
     check.that(
-        honest.test.X.equals(split(law).test.X),
+        honest.test.X.equals(first_split.test.X),
         "The test rows must be the real people of `split(law)`. Split first.",
     )
-    check.close(
-        honest.train.X.mean(),
-        split(law).train.X.assign(race=0.5).mean(),
+    paired = first_split.train.X.assign(race=0.5).mean()
+    check.that(
+        np.isclose(honest.train.X.mean(), paired, rtol=0, atol=1e-6),
         "Give each training row its twin, with `with_twins`, and nobody else.",
-        within=1e-6,
     )
 
 # %% tags=["solution"]

@@ -391,16 +391,16 @@ with Check("Now find the forest in the chapter's tables.") as check:
     check.answered(coin_acc, coin_spd)
     check.avoids(coin_acc, 0.75 * on_compas.acc, "A coin is not always wrong.")
     check.close(
-        4 * coin_acc - 3 * on_compas.acc,
-        0.5,
+        coin_acc,
+        (3 * on_compas.acc + 0.5) / 4,
         "Average the model's accuracy and the coin's, each by its share.",
-        within=0.02,
+        within=0.002,
     )
     check.close(
-        4 * coin_spd - 3 * on_compas.spd,
-        0,
+        coin_spd,
+        3 * on_compas.spd / 4,
         "How often does the coin approve each group? Keep the gap's sign.",
-        within=0.02,
+        within=0.002,
     )
 
 # %% tags=["solution"]
@@ -438,6 +438,10 @@ calm = ...  # what fold.score gives for it
 # %% tags=["check"]
 with Check("Compare it with the default forest on this split.") as check:
     check.answered(calm_forest, calm)
+    check.that(
+        isinstance(calm_forest, RandomForestClassifier),
+        "`calm_forest` should be a `RandomForestClassifier`.",
+    )
     check.that(
         calm_forest.min_samples_leaf == 20,
         "Limit the size of a *leaf*. A node of twenty can still be split "

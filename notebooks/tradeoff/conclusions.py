@@ -195,10 +195,10 @@ published = 100 * pd.Series(
         for remedy, rows in printed_rows.items()
         for data, row in zip(studies, rows, strict=True)
         for metric in titles
+        if not data.stand_in  # the paper's numbers are of its own edition
     }
 )
-comparable = [data.title for data in studies if not data.stand_in]
-pairs = six.assign(published=published).loc[comparable].dropna()
+pairs = six.assign(published=published).dropna()
 
 # %% tags=["hide-input"]
 family |= {
@@ -322,13 +322,17 @@ say(
 # that the two aims help each other.
 
 # %%
+in_print = "on its own edition"
+if not law.stand_in:
+    gains = published[law.title, :, "bacc"]
+    in_print = f"by {gains.reweighed:.1f} and {gains.augmented:.1f} points"
+
+# %%
 say(
     f"""The paper has reweighing and augmentation raise LAW's balanced
-    accuracy by {published[law.title, "reweighed", "bacc"]:.1f} and
-    {published[law.title, "augmented", "bacc"]:.1f} points. On {law.title} we
-    find changes of {law_reweighed.bacc:+.1f} and
-    {on_law.bacc["augmented"]:+.1f}: the reweighed model misses even more of
-    the students who fail.""",
+    accuracy {in_print}. On {law.title} we find changes of
+    {law_reweighed.bacc:+.1f} and {on_law.bacc["augmented"]:+.1f} points: the
+    reweighed model misses even more of the students who fail.""",
     check={
         "reweighing lowers it": law_reweighed.bacc < 0,
         "twins do not clearly raise it": low.bacc[law.title, "augmented"] <= 0,
@@ -457,12 +461,8 @@ with Check("Which chapter of Foundations saw this coming?") as check:
     )
     grown = abs(signed["reweighed"]) - abs(signed["baseline"])
     check.close(ppd_change, grown, 'Give `change` `metrics=["ppd"]`.')
-    check.choice(
-        ppd_goes,
-        ["narrower", "wider"],
-        "wider" if grown > 0 else "narrower",
-        "Your number is right. What does its sign mean?",
-    )
+    went = "wider" if grown > 0 else "narrower"
+    check.predicted(ppd_goes, ["narrower", "wider"], went, "PPD")
 
 # %% tags=["solution"]
 ppd_goes = "wider"
@@ -506,18 +506,22 @@ def on_true_labels(fold: Fold) -> Rows:  # for run(..., [compas], kfold(...))
 
 # %% tags=["check"]
 with Check("Now run `on_true_labels`, and use `change`.") as check:
-    check.answered(spoil(compas, 0))
-    lost = compas.y - spoil(compas, 0).y
+    returned = spoil(replace(compas, y=compas.y.copy()), 0)
+    check.answered(returned)
+    check.that(
+        isinstance(returned, Dataset),
+        "Return the whole data set, with `replace(train, y=...)`.",
+    )
+    lost = compas.y - check.numbers(returned.y, like=compas.y)
     check.that(
         lost[compas.group == compas.privileged] == 0,
         "White defendants' labels must stay as they are.",
     )
     check.that(lost >= 0, "Labels may change only from 1 to 0.")
-    check.close(
-        lost.sum() / compas.y[compas.group == compas.unprivileged].sum(),
-        0.3,
+    at_risk = compas.y[compas.group == compas.unprivileged].sum()
+    check.that(
+        abs(lost.sum() - 0.3 * at_risk) < 4 * np.sqrt(0.3 * 0.7 * at_risk),
         "About 30% of Black defendants' favorable labels should be lost.",
-        within=0.04,
     )
 
 

@@ -352,20 +352,20 @@ to_refuse = ...  # a number of white defendants
 with Check("Would you choose the cheaper way?") as check:
     check.answered(cheaper, to_approve, to_refuse)
     tally = compas.cell_sizes()
-    for side, extra in enumerate([to_approve, -to_refuse]):
-        now = tally[1] + extra * (tally.index == tally.index[side])
+    heads = tally.sum(axis=1).to_numpy()
+    behind, ahead = tally[1] / heads
+    needed = (ahead - behind) * heads
+    for side, yours in enumerate([to_approve, to_refuse]):
         check.close(
-            (now / tally.sum(axis=1)).diff().iloc[-1],
-            0,
+            yours,
+            needed[side],
             "That leaves a gap. A rate is a share of one group, so how far "
-            "does one reversed decision move it in each?",
+            "does one reversed decision move it in each? Keep three decimals "
+            "of each rate.",
+            within=0.0015 * heads[side],
         )
-    check.choice(
-        cheaper,
-        ["approve", "refuse"],
-        "approve" if to_approve < to_refuse else "refuse",
-        "Your numbers are right. Which is smaller?",
-    )
+    ways = ["approve", "refuse"]
+    check.predicted(cheaper, ways, ways[needed.argmin()], "the cheaper way")
 
 # %% tags=["solution"]
 cheaper = "refuse"

@@ -445,7 +445,7 @@ claims.report(
 scorers = {  # with so little to learn, we fit and test on all rows
     d.title: column_scorer(Fold(d, d, seed=0, number=0)) for d in studies
 }
-compas_spd = ...
+compas_spd = ...  # both as the scorers give them, whatever you predicted
 law_spd = ...
 
 # %% tags=["check"]
@@ -502,17 +502,12 @@ unaware_path = ...  # a list, with an SPD for each count of columns
 # %% tags=["check"]
 with Check("Compare both ends with Figure 4.") as check:
     check.answered(unaware_path)
-    check.that(
-        len(unaware_path) == len(others),
-        "Give one SPD for each count, from one column to all of `others`.",
+    check.close(
+        unaware_path,
+        [score_on(others[: n + 1])["spd"] for n in range(len(others))],
+        "Each model keeps the earlier columns and adds one more. None has the "
+        "group.",
     )
-    for count, yours in enumerate(unaware_path, 1):
-        check.close(
-            yours,
-            score_on(others[:count])["spd"],
-            "Each model keeps the earlier columns and adds one more. None has "
-            "the group.",
-        )
 
 # %% tags=["solution"]
 counts = range(1, len(others) + 1)

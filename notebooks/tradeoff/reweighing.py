@@ -455,19 +455,18 @@ turns_on_race = {"baseline": ..., "reweighed": ...}  # shares
 # %% tags=["check"]
 with Check("In whose favor does each model use it?") as check:
     check.answered(leans_more, turns_on_race)
+    turned = pd.Series(0.0, list(fitted))
     for which, one in fitted.items():
         as_0, as_1 = (one.predict(compas.X.assign(race=s)) for s in (0, 1))
-        check.close(
-            turns_on_race[which],
-            abs(as_0.mean() - as_1.mean()),
-            "Compare each person with their own copy, whose race is "
-            "`1 - race`. Everyone's must change, in both groups.",
-        )
-    check.choice(
-        leans_more,
-        fitted,
-        max(fitted, key=turns_on_race.get),
-        "Your shares are right. Which is larger?",
+        turned[which] = (as_0 != as_1).mean()
+    check.close(
+        turns_on_race,
+        turned,
+        "Compare each person with their own copy, whose race is `1 - race`. "
+        "Everyone's must change, in both groups.",
+    )
+    check.predicted(
+        leans_more, fitted, turned.idxmax(), "the model that leans more"
     )
 
 # %% tags=["solution"]
@@ -519,16 +518,16 @@ blind = ...  # a model, not yet fitted
 with Check("Score it with `compare`, and explain its gap.") as check:
     check.answered(blind)
     check.that(
-        not isinstance(blind, Unaware),
+        isinstance(blind, Reweighing),
         "The weights need the group, so `Reweighing` must get the table "
         "before the column is hidden. Which wrapper goes outside?",
     )
     tried = clone(blind).fit(compas.X, compas.y)
     scores = [tried.predict_proba(compas.X.assign(race=r)) for r in (0, 1)]
-    check.close(*scores, "The regression inside can still see race.")
-    check.close(
-        tried.weights_,
-        Reweighing(logistic(), group="race").fit(compas.X, compas.y).weights_,
+    check.that(np.isclose(*scores), "The regression can still see race.")
+    by_race = Reweighing(logistic(), group="race").fit(compas.X, compas.y)
+    check.that(
+        np.isclose(tried.weights_, by_race.weights_),
         "The weights must come from race.",
     )
 

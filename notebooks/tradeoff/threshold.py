@@ -350,28 +350,22 @@ other_best = ...  # the threshold with the best F1 for rearrest
 # %% tags=["check"]
 with Check("Now read its gap from the first figure.") as check:
     check.answered(side_of_half, other_best)
-    check.avoids(
-        other_best,
-        compas_peak,
-        "That is the peak for the favorable outcome. A true positive is now "
-        "someone who was refused and rearrested.",
-        within=0.035,
-    )
+    chosen = check.numbers(other_best, share=True)
     yours, *others = (
-        f1_score(compas.y, compas_score > t, pos_label=0)
-        for t in [other_best, *thresholds]
+        f1_score(compas.y, compas_score > t, pos_label=0, zero_division=0)
+        for t in [chosen, *thresholds]
     )
     check.that(
         yours > max(others) - 0.001,
-        "F1 is twice the correct refusals, over the number refused plus the "
-        "number rearrested. Another threshold scores higher.",
+        "That is near the peak for the favorable outcome. A true positive is "
+        "now someone who was refused and rearrested."
+        if abs(chosen - compas_peak) < 0.035
+        else "F1 is twice the correct refusals, over the number refused plus "
+        "the number rearrested. Another threshold scores higher.",
     )
-    check.choice(
-        side_of_half,
-        ["below", "above"],
-        "above" if other_best > 0.5 else "below",
-        "Your threshold is right. Compare it with your prediction.",
-    )
+    sides = {-1: "below", 0: "one half", 1: "above"}
+    lies = sides[np.sign(thresholds[np.argmax(others)] - 0.5)]
+    check.predicted(side_of_half, ["below", "above"], lies, "the threshold")
 
 
 # %% tags=["solution"]
@@ -418,20 +412,21 @@ spd_by_cost = ...  # from mean.loc[compas.title]
 # %% tags=["check"]
 with Check("How many people does the court now refuse?") as check:
     check.answered(by_cost, spd_by_cost)
-    check.that(
-        by_cost < 0.5,
+    check.avoids(
+        by_cost,
+        3 / 4,
         "If refusing wrongly is the worse mistake, should approval be harder "
         "to get, or easier?",
     )
     check.close(
-        3 * by_cost,
-        1 - by_cost,
+        by_cost,
+        1 / 4,
         "At the threshold, both decisions have the same expected cost. With "
         "what chance is a refusal wrong, and with what chance an approval?",
     )
     check.close(
         spd_by_cost,
-        np.interp(by_cost, thresholds, mean.loc[compas.title, "spd"]),
+        mean.loc[(compas.title, 1 / 4), "spd"],
         "The threshold is right. Read the `spd` column at that row.",
     )
 

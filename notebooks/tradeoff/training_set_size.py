@@ -295,20 +295,19 @@ county_spd = ...  # a list: each county's SPD on `public`
 # %% tags=["check"]
 with Check("How would you audit one of these counties?") as check:
     check.answered(all_one_way, county_spd)
-    check.that(len(county_spd) == 30, "Give one SPD for each county.")
+    in_order = np.sort(
+        [Fold(c, public, 0, 0).score(logistic())["spd"] for c in counties]
+    )
+    ranks = check.numbers(county_spd, like=in_order).argsort().argsort()
     check.close(
-        sorted(county_spd),
-        sorted(
-            Fold(c, public, 0, 0).score(logistic())["spd"] for c in counties
-        ),
+        county_spd,
+        in_order[ranks],
         "Train on each county and test on `public`. A `Fold` takes the "
         "training rows, the test rows, a seed and a number.",
     )
-    check.choice(
-        all_one_way,
-        ["yes", "no"],
-        "no" if min(county_spd) < 0 < max(county_spd) else "yes",
-        "Your gaps are right. Look at the lowest and the highest.",
+    agree = "no" if in_order[0] < 0 < in_order[-1] else "yes"
+    check.predicted(
+        all_one_way, ["yes", "no"], agree, "all favoring one group"
     )
 
 # %% tags=["solution"]
@@ -354,14 +353,19 @@ even = ...  # enrolled.take(positions), for a list of row positions
 with Check("Now score Fold(even, examined, 0, 0).") as check:
     check.answered(even)
     check.that(
-        even.group.value_counts() == enrolled.group.value_counts().min(),
+        isinstance(even, type(enrolled)),
+        "Pass the positions to `enrolled.take`, which gives a data set.",
+    )
+    fewest = enrolled.group.value_counts().min()
+    check.that(
+        even.group.value_counts() == fewest,
         "Each *group* must have as many rows as the smaller one has in "
         "`enrolled`. Leave the outcomes as they fall.",
     )
-    check.close(
-        *(part.y.groupby(part.X["race"]).mean() for part in (even, enrolled)),
+    now, was = (p.y.groupby(p.X["race"]).mean() for p in (even, enrolled))
+    check.that(
+        abs(now - was) <= 4 * np.sqrt(was * (1 - was) / fewest),
         "A group's pass rate has moved. Draw at random, whatever the outcome.",
-        within=0.025,
     )
 
 # %% tags=["solution"]

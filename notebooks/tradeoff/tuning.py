@@ -357,20 +357,18 @@ gapless = ...  # the names of the settings, in a list
 # %% tags=["check"]
 with Check("What did the penalty do to the coefficients?") as check:
     check.answered(they_approve, gapless)
-    on_grid = tried[tried["data"] == compas.title]
-    named = on_grid["setting"].isin(list(gapless))
+    on_grid = tried[tried["data"] == compas.title].set_index("setting")
+    level = on_grid["spd"].eq(0).groupby("setting")
+    named = check.options(gapless, level.groups)
+    always, ever = ({*z.index[z]} for z in (level.all(), level.any()))
     check.that(
-        named == on_grid["spd"].eq(0),
+        always <= named <= ever,
         "Keep COMPAS's rows, and list every setting whose `spd` is zero. Gaps "
         "are negative here, so the lowest SPD is the widest gap.",
     )
-    options = ["no one", "half of each group", "everyone"]
-    check.choice(
-        they_approve,
-        options,
-        options[round(2 * on_grid["approved"][named].mean())],
-        "Those are the settings. Now read their `approved` column.",
-    )
+    whom = ["no one", "half of each group", "everyone"]
+    found = whom[round(2 * on_grid.query("spd == 0")["approved"].mean())]
+    check.predicted(they_approve, whom, found, "whom they approve")
 
 # %% tags=["solution"]
 they_approve = "no one"
@@ -417,8 +415,9 @@ same_at = ...  # approve where plain_score is above this
 # %% tags=["check"]
 with Check("Which number from the data chapter is that near?") as check:
     check.answered(same_at)
+    by_line = plain_score > check.numbers(same_at, share=True)
     check.that(
-        ((plain_score > same_at) == balanced_decision).mean() > 0.95,
+        (by_line == balanced_decision).mean() > 0.95,
         "More than one decision in twenty differs. Balanced weights refuse "
         "more students. Which way must the threshold move for that?",
     )

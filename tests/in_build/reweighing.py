@@ -27,3 +27,19 @@ blind = Reweighing(Unaware(logistic(), group="race"), group="sex_Male")
 # %% tags=["exercise-3", "right"]
 def passes(bacc):
     assert bacc([0, 0, 1, 1, 1, 1], [0, 1, 1, 1, 1, 1]) == 0.75
+
+
+# %% tags=["exercise-1", "right"]
+leans_more = "Baseline"
+other_race = compas.X.assign(race=1 - compas.X.race)
+turns_on_race = [
+    round(100 * np.mean(m.predict(compas.X) != m.predict(other_race)), 1)
+    for m in fitted.values()
+]
+
+# %% tags=["exercise-2", "right"]
+blind = Reweighing(Unaware(logistic(C=10), group="race"), group="race")
+blind.fit(compas.X, compas.y)
+
+# %% tags=["exercise-2"]
+blind = logistic()
