@@ -719,17 +719,21 @@ unaware_gain = ...  # in points
 # %% tags=["check"]
 with Check("Why should hiding the group work here?") as check:
     check.answered(achieves, by_unaware, unaware_gain)
-    by_income = np.asarray(by_unaware, int)[np.argsort(X_new["income"])]
-    hint = "These decisions should follow income alone. Is the group hidden?"
-    check.that(np.abs(np.diff(by_income)).sum() == 1 == by_income[-1], hint)
+    yours = check.numbers(by_unaware, like=by_baseline)
+    unseeing = Unaware(logistic(), group="S").fit(X_old, y_old).predict(X_new)
+    hint = "Hide the group, fit on the old records, and decide on `X_new`."
+    check.that((yours == unseeing).mean() > 0.99, hint)
     hint = "That is the gain that an auditor would *measure*."
-    check.avoids(unaware_gain, gain(by_baseline, by_unaware, y_new), hint)
+    check.avoids(
+        unaware_gain, gain(by_baseline, yours, y_new), hint, within=0.05
+    )
     hint = "`gain` takes the old decisions, the new ones, and then the labels."
-    true_gain = gain(by_baseline, by_unaware, truth_new)
-    check.close(unaware_gain, true_gain, hint, within=0.05)
-    options = ["little", "about half", "about all"]
-    hint = "Your gain is right. Compare it with that of `weighted`."
-    check.choice(achieves, options, "8cc2119b", hint)
+    true_gain = gain(by_baseline, yours, truth_new)
+    check.close(unaware_gain, true_gain, hint, within=0.05, share=False)
+    marks = np.array([0.25, 0.75]) * gain(by_baseline, weighted, truth_new)
+    amounts = ["little", "about half", "about all"]
+    reached = amounts[(true_gain > marks).sum()]
+    check.predicted(achieves, amounts, reached, "its share of the gain")
 
 # %% tags=["solution"]
 achieves = "about all"
@@ -777,19 +781,21 @@ def put_right(n: int) -> pd.Series:
 
 # %% tags=["check"]
 with Check("Now raise `n` until `gain` reaches zero.") as check:
-    check.answered(put_right(100))
-    changed = put_right(100) != decided["y"]
     suspect = (decided["S"] == 0) & (decided["y"] == 0)
-    check.that(
-        changed.sum() == (changed & suspect).sum() == 100,
-        "Change exactly `n` labels, in a copy. Choose only among Black "
-        "defendants (`S` is 0) who were rearrested (`y` is 0).",
-    )
     away = (decided["score"] - 0.5).abs()
-    check.that(
-        away[changed].max() <= away[suspect & ~changed].min(),
-        "A close call is *near* the threshold, on either side of it.",
-    )
+    for count in (100, 30):
+        mended = put_right(count)
+        check.answered(mended)
+        changed = check.numbers(mended, like=decided["y"]) != decided["y"]
+        check.that(
+            changed.sum() == (changed & suspect).sum() == count,
+            "Change exactly `n` labels, in a copy. Choose only among Black "
+            "defendants (`S` is 0) who were rearrested (`y` is 0).",
+        )
+        check.that(
+            away[changed].max() <= away[suspect & ~changed].min(),
+            "A close call is *near* the threshold, on either side of it.",
+        )
 
 
 # %% tags=["solution"]

@@ -511,14 +511,15 @@ say(
 # share of people does it approve?
 
 # %% tags=["starter"]
-share_approved = ...
+share_approved = ...  # of everyone in `judging`
 
 # %% tags=["check"]
 with Check("What is left of the model?") as check:
     check.answered(share_approved)
+    yours = check.numbers(share_approved, share=True)
     cuts = pd.DataFrame(measure(judging, score > c / 100) for c in range(101))
     fair = cuts[cuts["spd"].abs() <= 0.05].nlargest(1, "acc", keep="all")
-    near = abs(fair["approved"] - share_approved) < 0.006
+    near = abs(fair["approved"] - yours) < 0.006
     check.that(near.any(), "Keep the small gaps, then take the most accurate.")
 
 # %% tags=["solution"]
@@ -540,9 +541,10 @@ opportunity = ...  # a fitted model
 with Check("Whose approvals does this criterion ignore?") as check:
     check.answered(opportunity)
     check.that(isinstance(opportunity, BlindThreshold), "Use BlindThreshold.")
-    asked = opportunity.group, opportunity.criterion, opportunity.bound
-    hint = "Look again at the group, the criterion and the bound."
-    check.that(asked == ("race", "equal_opportunity", 0.02), hint)
+    check.that(opportunity.group == "race", "The group is `race`.")
+    hint = "Which criterion compares true positive rates?"
+    check.that(opportunity.criterion == "equal_opportunity", hint)
+    check.that(opportunity.bound <= 0.02, "The bound allows a wider gap.")
     check.that(hasattr(opportunity, "rule_"), "Now fit it.")
 
 # %% tags=["solution"]

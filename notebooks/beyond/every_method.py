@@ -41,6 +41,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from IPython.display import display
 from sklearn.base import BaseEstimator
 
 from fairnb import plots
@@ -561,26 +562,36 @@ guard(
 #
 # ### The model can matter more than the method
 #
-# This comparison is exploratory: the first figure suggested it. On Adult, the
-# boosted line ends about as high as the linear one begins. So we set the
-# boosted model at parity against the linear one with no constraint at all.
+# This comparison is exploratory: the first figure suggested it, when drawn
+# with both `learners`. On Adult, the boosted line ends about as high as the
+# linear one begins. So we set the boosted model at parity against the linear
+# one with no constraint at all.
 
 # %%
-old, new = learners[0], learners[-1]
+old, new = max(learners), min(learners)  # "linear" and "boosted"
 two_rules = closing.query(
     "(learner == @old and side == 'plain') or (learner == @new and bound >= 0)"
 ).query("model == 'acc'")
 swap = paired(two_rules.assign(learner=new), "plain", "acc").xs(new)
-with_intervals(swap.rename_axis(index={"model": "metric"}), digits=1)
+on_adult = verdict(swap).filter(like="Adult")
 
-# %%
-guard({"on Adult it is free": verdict(swap).filter(like="Adult") == "free"})
+# %% tags=["hide-input"]
+if old == new:
+    display(say("Put both models in `learners` to make this comparison."))
+else:
+    display(
+        with_intervals(swap.rename_axis(index={"model": "metric"}), digits=1),
+        say(
+            """On Adult, changing to boosted trees and closing the gap in one
+            step is free, by our margin.""",
+            check={"on Adult it is free": on_adult == "free"},
+        ),
+    )
 
 # %% [markdown]
-# On Adult, changing to boosted trees and closing the gap in one step is free,
-# by our margin. Parity still has its price, but the better model pays it. A
-# study that changed both at once could report that fairness cost nothing, and
-# credit the wrong cause.
+# Parity still has its price, but a better model can pay it. A study that
+# changed both at once could report that fairness cost nothing, and credit the
+# wrong cause.
 #
 # ## What we found
 
@@ -655,20 +666,20 @@ most_flattered = ...  # a data set's title, such as "COMPAS"
 with Check("Compare that with the leads in the second figure.") as check:
     split = next(kfold(folds, 1)(studies[0]))
     trial = Fold(*map(studies[0].take, [split.train, split.test]), 0, 0)
-    check.answered(most_flattered, peek(trial))
+    returned = peek(trial)
+    check.answered(most_flattered, returned)
+    hint = "`run` needs a list of results, so put yours in `[...]`."
+    check.that(not isinstance(returned, dict), hint)
     R, S = trial.probability(models[learner]), group_codes(trial.test)
     (best,) = search_frontier(R, trial.test.y, S, bounds=[parity])
-    check.close(
-        next(iter(peek(trial)))["acc"],
-        best.objective,
+    check.that(
+        np.isclose(next(iter(returned))["acc"], best.objective),
         "Search with the test rows' labels, for accuracy, within `parity`.",
-        within=1e-6,
     )
-    check.choice(
-        most_flattered,
-        [data.title for data in studies],
-        "3ee854dc",
-        "`peek` is right. Where are a few lucky rows worth the most points?",
+    seen = run(peek, studies, kfold(folds, 1)).groupby("data").acc.mean()
+    added = seen - honest.groupby("data").acc.mean()
+    check.predicted(
+        most_flattered, added.index, added.idxmax(), "the most flattered"
     )
 
 
@@ -726,14 +737,15 @@ with Check("Now subtract the estimated loss. What is left?") as check:
         free_beyond,
         -linear_price["change"],
         "That is the estimate. What must the whole *interval* do?",
+        within=0.05,
     )
-    slack = linear_price[["low", "high"]].add(pd.Series(free_beyond), axis=0)
     check.close(
-        slack.min(axis=1).abs().max(skipna=False),
-        0,
+        free_beyond,
+        -linear_price["low"],
         "A margin is a positive number. Minus the margin must just touch "
         "the interval, from below.",
         within=0.05,
+        share=False,
     )
 
 # %% tags=["solution"]

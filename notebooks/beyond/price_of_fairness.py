@@ -706,23 +706,23 @@ equal_rules = ...  # a Rule for each of compas_rows
 # %% tags=["check"]
 with Check("Why should so small a step matter?") as check:
     check.answered(last_step, equal_rules)
+    check.that(
+        np.shape(equal_rules) == (len(compas_rows),),
+        "Give a list, with one rule for each of `compas_rows`.",
+    )
     check.that([r.gap < 1e-9 for r in equal_rules], "Is every gap zero?")
     check.that(
         [r.mix.shape[1] == 1 for r in equal_rules], "Some rule draws lots."
     )
     best = [search_frontier(*rows, bounds=[0, 0.005]) for rows in compas_rows]
     exact, near = np.array([[r.objective for r in two] for two in best]).T
-    check.close(
-        [r.objective for r in equal_rules],
-        exact,
+    check.that(
+        np.isclose([r.objective for r in equal_rules], exact),
         "Search each split's rows in turn, with accuracy as the objective.",
     )
-    check.choice(
-        last_step,
-        ["under a point", "over a point"],
-        "over a point" if np.mean(near - exact) > 0.01 else "under a point",
-        "Which rates can two groups of different sizes both have?",
-    )
+    costs = ["under a point", "over a point"]
+    paid = costs[int(np.mean(near - exact) > 0.01)]
+    check.predicted(last_step, costs, paid, "the last step")
 
 # %% tags=["solution"]
 last_step = "over a point"

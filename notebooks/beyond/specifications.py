@@ -635,14 +635,16 @@ def refuses(quota: float) -> np.ndarray:
 # %% tags=["check"]
 with Check("Now try quotas from 2% to 98%.") as check:
     check.answered(spd_then, refuses(0.9))
-    refused, score = np.asarray(refuses(0.9), bool), scored[try_on]
-    check.that(len(refused) == len(try_on), "Decide on `try_on` alone.")
-    hint = "A quota is a share of people, not a score. See `thresholds`."
-    check.close(refused.mean(), 0.9, hint, within=0.03)
-    hint = "A high score is *good* for the person. Refuse the lowest."
-    check.that(score[refused].max() <= score[~refused].min(), hint)
-    hint = "Your rule is right. What is the gap if everyone is refused?"
-    check.choice(spd_then, ["widens", "narrows"], "7ad2bbf2", hint)
+    score, is_white, widths = scored[try_on], white[try_on], []
+    for asked in (0.4, 0.9):
+        refused = check.numbers(refuses(asked), like=score) == 1
+        hint = "Refuse a share of people, with True. A quota is not a score."
+        check.that(abs(refused.mean() - asked) < 0.05, hint)
+        hint = "A high score is *good* for the person. Refuse the lowest."
+        check.that(score[refused].max() <= score[~refused].min(), hint)
+        widths += [abs(refused[is_white].mean() - refused[~is_white].mean())]
+    went = "widens" if widths[1] > widths[0] else "narrows"
+    check.predicted(spd_then, ["widens", "narrows"], went, "SPD")
 
 
 # %% tags=["solution"]
@@ -693,17 +695,19 @@ quota_moves = ...  # for each of CHOICES, the mean distance in SPD
 # %% tags=["check"]
 with Check("Compare it with `moves.spd`.") as check:
     check.answered(with_quota, quota_moves)
+    by_quota = results.query("threshold.str.contains('quota')")
     check.that(
-        len(with_quota) == len(results) / 2
-        and with_quota.index.unique("threshold").str.contains("quota").all(),
+        set(check.rows(with_quota, results).index) == set(by_quota.index),
         "Keep both quotas, and every split of each.",
     )
     check.avoids(quota_moves, moves.spd, "That still uses all of `results`.")
-    check.that(set(dict(quota_moves)) == set(CHOICES), "Rank all six choices.")
-    hint = "For each choice, average the column `spd` of its distances."
-    for choice in CHOICES:
-        apart = distances(choice, with_quota)["spd"]
-        check.close(quota_moves[choice], np.mean(apart), hint, within=0.05)
+    check.close(
+        quota_moves,
+        {c: distances(c, by_quota)["spd"].mean() for c in CHOICES},
+        "For each choice, average the column `spd` of its distances.",
+        within=0.05,
+        share=False,
+    )
 
 # %% tags=["solution"]
 used = results.index.get_level_values("threshold")

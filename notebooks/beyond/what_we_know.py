@@ -43,7 +43,7 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from fairnb import claims, experiments, methods, plots
 from fairnb.claims import Bound, above, below, between
 from fairnb.datasets import Dataset, load_all
-from fairnb.exercises import Check, key
+from fairnb.exercises import Check
 from fairnb.experiments import Fold, Rows, commonality, kfold, measure, run
 from fairnb.experiments import two_methods as paper2
 from fairnb.methods import F1Threshold, Reweighing, logistic
@@ -992,10 +992,16 @@ still_widens = ...  # "yes" or "no"
 # %% tags=["check"]
 with Check("Now run it, and look at the share approved.") as check:
     check.answered(benefit, still_widens)
+    hint = "Make a whole data set, with `replace(incomes, y=...)`."
+    check.that(isinstance(benefit, Dataset), hint)
     check.that(benefit.X.equals(incomes.X), "Leave the people as they are.")
     check.that(benefit.y + incomes.y == 1, "Turn every label over.")
-    hint = "F1 gives no credit for a correct refusal. Who is approved now?"
-    check.choice(still_widens, ["yes", "no"], "9390298f", hint)
+    over = [replace(incomes, y=1 - incomes.y)]
+    tested = run(threshold_and_weights, over, kfold(5, seeds=1))
+    tested = tested.query("model in ['baseline', 'threshold']")
+    least = experiments.change(tested, "baseline", metrics=["spd"])["low"]
+    widens = "yes" if least.item() > 0 else "no"
+    check.predicted(still_widens, ["yes", "no"], widens, "a clear widening")
 
 # %% tags=["solution"]
 benefit, still_widens = replace(incomes, y=1 - incomes.y), "no"
@@ -1036,10 +1042,12 @@ stricter = ...  # judge(moved(...), ...)
 # %% tags=["check"]
 with Check('Now try `overall(stricter["answer"])`.') as check:
     check.answered(stricter)
+    hint = "Pass the quantity and its bound to `judge`."
+    check.that("answer" in pd.DataFrame(stricter), hint)
     accuracy = average("baseline", "acc")["estimate"]
     spare = 0.005 * accuracy - cost / 100
     hint = "`times` is the share of the baseline's accuracy that is *kept*."
-    check.close(stricter["estimate"], spare, hint, within=1e-4)
+    check.that((stricter["estimate"] - spare).abs() < 1e-4, hint)
     hint = "The quantity is right. On which side of zero must it lie?"
     check.that(stricter["bound"] == above(0).words, hint)
 
@@ -1060,8 +1068,8 @@ say(
 # ### Exercise 3: More seeds, or more people?
 #
 # A colleague offers to settle German Credit's *cannot tell* cells by running
-# 1,000 seeds of ten folds in place of 3. Guess how much narrower the intervals
-# would get. Then work it out from
+# 1,000 seeds in place of our `seeds`, each with the same `folds`. Guess how
+# much narrower the intervals would get. Then work it out from
 # [the standard error](../../book/verdicts.md#kinds-of-spread), with $s$ fixed.
 
 # %% tags=["starter"]
@@ -1071,12 +1079,16 @@ remaining = ...  # the new standard error, as a share of the old
 with Check("What would narrow them, then?") as check:
     check.answered(remaining)
     hint = "Seeds bring no new people. Which term does not depend on them?"
-    check.avoids(remaining, np.sqrt(3 / 1000), hint, within=0.01)
-    hint = "Count every fold of every seed. Each tests a tenth of the people."
-    check.that(key(f"{remaining:.2f}") == "e2819fbe", hint)
+    check.avoids(remaining, np.sqrt(seeds / 1000), hint, within=0.01)
+    now, then = (1 / (n * folds) + 1 / (folds - 1) for n in (seeds, 1000))
+    hint = "Count every fold of every seed. Each tests 1 in `folds` people."
+    check.close(remaining, np.sqrt(then / now), hint)
 
 # %% tags=["solution"]
-remaining = np.sqrt((1 / 10_000 + 1 / 9) / (1 / 30 + 1 / 9))
+shared = 1 / (folds - 1)  # test rows over training rows
+remaining = np.sqrt(
+    (1 / (1000 * folds) + shared) / (1 / (seeds * folds) + shared)
+)
 
 # %% tags=["solution"]
 bacc = moved("reweighed", "bacc").loc[german]

@@ -831,22 +831,26 @@ with Check("How many more people does B approve?") as check:
     chances = np.array([0.3, 0.7])
     # Entry i, j: method i approves and, on other rows, method j refuses.
     one_way = 10 * np.outer(chances, 1 - chances)
+    across, alone = np.fliplr(one_way).trace(), one_way.trace()
     check.close(
         on_separate_rows,
-        np.fliplr(one_way).trace(),
+        across,
         "Ten people are in doubt, and either method may be the one to "
         "approve. The two trainings are independent.",
+        within=0.1,  # a simulation will do
     )
     check.close(
         the_noise,
-        one_way.trace(),
+        alone,
         "A method can disagree with itself in two ways: yes then no, and no "
         "then yes.",
+        within=0.1,
     )
     check.close(
-        the_systematic_part + the_noise,
-        on_separate_rows,
+        the_systematic_part,
+        across - alone,
         "The systematic part is what the noise leaves over.",
+        within=0.2,
     )
 
 # %% tags=["solution"]
@@ -884,18 +888,16 @@ clear_if_loses = ...
 # %% tags=["check"]
 with Check("What does moving one of them cost in accuracy?") as check:
     check.answered(nearest, clear_if_gains, clear_if_loses)
-    shares = each.pivot_table("clear", "before", "decided").to_numpy()
-    check.close(
-        [clear_if_gains, clear_if_loses],
-        np.fliplr(shares).diagonal(),
+    clear = each.groupby(["before", "decided"])["clear"].mean()
+    hint = (
         "Keep only those whose decision *changed*: to gain is to be refused "
-        "in `before` and approved in `decided`.",
+        "in `before` and approved in `decided`."
     )
-    check.close(
-        nearest,
-        round(4 * clear_if_gains) / 4,
-        "Your shares are right. What scores do people inside a band have?",
-    )
+    check.close(clear_if_gains, clear[False, True], hint)
+    check.close(clear_if_loses, clear[True, False], hint)
+    quarters = [0.25, 0.5, 0.75]
+    closest = min(quarters, key=lambda q: abs(q - clear[False, True]))
+    check.predicted(nearest, quarters, closest, "those who gain")
 
 # %% tags=["solution"]
 nearest = 0.5
@@ -942,6 +944,7 @@ with Check("Which would you report, and to whom?") as check:
         "`ends` also holds the baseline and the minimum rate. Average only "
         "parity's rows within each data set, and scale to 1,000.",
         within=0.5,
+        share=False,
     )
 
 # %% tags=["solution"]

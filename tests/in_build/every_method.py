@@ -9,3 +9,16 @@ most_flattered = "Adult"
 
 # %% tags=["exercise-2"]
 free_beyond = -linear_price["change"]
+
+
+# %% tags=["exercise-1", "right"]
+def peek(fold):
+    score, group = fold.probability(models[learner]), group_codes(fold.test)
+    rule = search_thresholds(score, fold.test.y, group, bound=parity)
+    yield measure(fold.test, score > rule.thresholds[group, 0])
+
+
+most_flattered = studies[0].title.lower()
+
+# %% tags=["exercise-2", "right"]
+free_beyond = (-linear_price["low"]).round(1).sort_values().to_dict()
