@@ -15,12 +15,17 @@ from fairnb import consulted
 from fairnb.shipped import PACKAGE
 
 _MAGIC = re.compile(r"^%+time\w* ?|^ *[%!]\w.*", re.MULTILINE)
-_FIRST_NAME = re.compile(r"^\w+(?=[/.]|$)", re.MULTILINE)
 
 
 def report(cells: list[str]) -> None:
     """Print the files, variables and libraries. Runs last in the kernel."""
     modules = dict(sys.modules)
+    owners = metadata.packages_distributions()
+    libraries = {
+        owner: metadata.version(owner)
+        for name in modules
+        for owner in owners.get(name, [])
+    }
     imported = {
         Path(file)
         for module in modules.values()
@@ -37,25 +42,7 @@ def report(cells: list[str]) -> None:
     templates = {t for path in ours for t in path.parent.glob("templates/*")}
     files = {*map(str, ours | helpers | named | templates), *consulted.files}
     found = {"files": sorted(files), "variables": consulted.variables}
-    print(json.dumps({**found, "libraries": libraries(set(modules))}))
-
-
-def libraries(modules: set[str]) -> dict[str, str]:
-    """The version of each library that holds one of the modules.
-
-    `metadata.packages_distributions` takes several times as long, since it
-    makes a path of every installed file.
-    """
-    versions: dict[str, str] = {}
-    for library in metadata.distributions():
-        listed = library.read_text("top_level.txt") or library.read_text(
-            "RECORD"
-        )
-        if modules.intersection(_FIRST_NAME.findall(listed or "")):
-            about = library.metadata
-            # Of two copies, Python imports the first.
-            versions.setdefault(about["Name"], about["Version"])
-    return versions
+    print(json.dumps({**found, "libraries": libraries}))
 
 
 def named_files(source: str) -> Iterator[Path]:

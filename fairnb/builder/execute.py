@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -31,12 +30,6 @@ REPEATABLE = {
     "PYTHONHASHSEED": "0",
     "FAIRNB_PROGRESS": "0",
 }
-_KERNEL = """
-import runpy, sys
-# No one can attach a debugger, so the kernel need not load one.
-sys.modules["debugpy"] = None
-runpy.run_module("ipykernel_launcher", run_name="__main__")
-"""
 _REPORT = "from fairnb.builder import dependencies; dependencies.report({!r})"
 
 
@@ -121,13 +114,6 @@ def _kernel_manager(
             # With nowhere to look for kernels, "python3" is this very Python.
             finder = KernelSpecManager(kernel_dirs=[])
             super().__init__(kernel_spec_manager=finder, **options)
-
-        def format_kernel_cmd(
-            self, extra_arguments: list[str] | None = None
-        ) -> list[str]:
-            command = super().format_kernel_cmd(extra_arguments)
-            options = command[command.index("ipykernel_launcher") + 1 :]
-            return [sys.executable, "-c", _KERNEL, *options]
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(

@@ -1,7 +1,6 @@
 import threading
 import time
 from dataclasses import replace
-from importlib import metadata
 
 import pytest
 
@@ -40,14 +39,6 @@ def test_only_the_libraries_and_modules_it_imported_count(
             lambda name, new=upgraded: "99" if name == new else real(name),
         )
         assert bool(cache.fresh(job)) is still_fresh
-
-
-def test_libraries_are_found_as_python_finds_them():
-    owners = metadata.packages_distributions()
-    for module in ["yaml", "sklearn", "six", "PIL", "sphinxcontrib", "os"]:
-        versions = {o: metadata.version(o) for o in owners.get(module, [])}
-        assert dependencies.libraries({module}) == versions
-        assert versions or module == "os"
 
 
 @pytest.mark.parametrize(
