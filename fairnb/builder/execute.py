@@ -30,6 +30,16 @@ REPEATABLE = {
     "PYTHONHASHSEED": "0",
     "FAIRNB_PROGRESS": "0",
 }
+# Or glibc hands NumPy's temporaries back to the system, only to ask again.
+_KEEP_MEMORY = {
+    "MALLOC_TOP_PAD_": str(2**26),
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+}
+# At Python's default, the search for garbage keeps going through libraries.
+_START = (
+    "__import__('gc').set_threshold(50_000); "
+    "__import__('sys').path.insert(0, {!r})"
+)
 _REPORT = "from fairnb.builder import dependencies; dependencies.report({!r})"
 
 
@@ -39,9 +49,7 @@ def execute(
     """Run `job`, calling `on_cell` after each cell, until `stop` is set."""
     notebook = deepcopy(job.notebook)
     notebook.cells = [
-        nbformat.v4.new_code_cell(
-            f"__import__('sys').path.insert(0, {str(job.script.parent)!r})"
-        ),
+        nbformat.v4.new_code_cell(_START.format(str(job.script.parent))),
         *deepcopy(job.code_cells),
         nbformat.v4.new_code_cell(
             _REPORT.format([cell.source for cell in job.code_cells])
@@ -58,7 +66,8 @@ def execute(
     started = time.time()
     # An empty profile, so that a reader's IPython start-up files stay out.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        environment = {**REPEATABLE, **job.environment, "IPYTHONDIR": profile}
+        environment = _KEEP_MEMORY | REPEATABLE | job.environment
+        environment["IPYTHONDIR"] = profile
         try:
             executed = papermill.execute_notebook(
                 notebook,
