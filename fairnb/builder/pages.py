@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from fairnb.prose.outputs import message_of
 GENERATED = "book/_generated"
 # What `plots.slide` returns.
 _SLIDE_TYPE = "application/vnd.fairnb.slide+json"
+_SLIDE_NAME = re.compile(r'^plots\.slide\(\s*"([\w-]+)"', re.MULTILINE)
+_NOT_DRAWN = "This slide's chapter stopped early, and says what it needs.\n"
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,12 @@ class Page:
 
     def exports(self) -> dict[str, bytes]:
         """The named paragraphs and figures, as files for other pages."""
-        files: dict[str, bytes] = {}
+        # A deck must build even if the page stops above its slide.
+        files = {
+            f"{name}-slide.md": _NOT_DRAWN.encode()
+            for cell in self.job.code_cells
+            for name in _SLIDE_NAME.findall(cell.source)
+        }
         for _, output in self._outputs():
             if name := message_of(output).get("name"):
                 if slide := output.data.get(_SLIDE_TYPE):

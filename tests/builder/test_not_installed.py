@@ -60,6 +60,8 @@ def test_the_language_model_chapter_says_how_to_get_it(tmp_path):
         stop.set()
     assert page.faults() == []
     assert "pip install" in page.notebook.cells[-1].source
+    # Week five's deck includes it, so without it the book would not build.
+    assert b"stopped early" in page.exports()["names-ranked-slide.md"]
 
 
 def test_a_kernel_skips_laws_download_but_is_not_offline(monkeypatch):
