@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
+from zlib import crc32
 
-import joblib
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -129,8 +129,10 @@ def train_adversaries(
     """
 
     def name(fold: Fold) -> tuple:
-        rows = fold.train.y.index.to_numpy(), fold.test.y.index.to_numpy()
-        return fold.train.title, fold.random_state, joblib.hash(rows)
+        # By content, since a changed label or feature keeps its row's name.
+        tables = fold.train.X, fold.train.y, fold.test.X
+        checksums = (crc32(t.to_numpy(float).tobytes("F")) for t in tables)
+        return fold.train.title, fold.random_state, *checksums
 
     trained: dict[tuple, Contender] = {}
     for data in studies:

@@ -84,7 +84,10 @@ def test_each_fold_gets_its_own_adversary(loans):
 
     def trial(fold):
         reordered = replace(fold, test=fold.test.take(range(99, -1, -1)))
-        for own in (fold, reordered):
+        flipped = replace(fold.train, y=1 - fold.train.y)
+        relabeled = replace(fold, train=flipped)
+        assert adversary(fold) is adversary(fold)
+        for own in (fold, reordered, relabeled):
             off = abs(adversary(own).test - own.probability(model))
             yield {"off": off.max()}
 
