@@ -61,6 +61,7 @@ class BoostedTrees(BinaryClassifier):
     """The model of a default `GradientBoostingClassifier`, for two labels.
 
     Of equally good cuts it takes the first, and scikit-learn may take another.
+    It also cuts between values less than 1e-7 apart, as scikit-learn does not.
     """
 
     def fit(self, X: Any, y: Any) -> Self:

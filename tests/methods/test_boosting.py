@@ -80,6 +80,13 @@ def test_no_coding_container_or_row_order_changes_a_decision():
     assert_array_equal(recoded.predict(frame), words[plain.predict(X)])
 
 
+def test_a_column_in_tiny_units_is_still_cut():
+    X, y = table(300, 0)
+    tiny = X * 2.0**-40
+    expected = BoostedTrees().fit(X, y).predict_proba(X)
+    assert_allclose(BoostedTrees().fit(tiny, y).predict_proba(tiny), expected)
+
+
 def test_a_missing_value_is_refused():
     X, y = table(50, 0)
     X[3, 1] = np.nan
