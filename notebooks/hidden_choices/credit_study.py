@@ -560,9 +560,9 @@ say(
 # %% tags=["hide-input"]
 plots.slide(
     "many-runs",
-    f"""The methods disagree on a median of **{median[MAIN]:.0f}** of 300
-    people in our main set-up, and on {median["mild bias"]:.0f} with a mild
-    bias.""",
+    f"""The methods agree on a median of **{300 - median[MAIN]:.0f}** of 300
+    people in our main set-up, and on {300 - median["mild bias"]:.0f} with a
+    mild bias.""",
     grid.axes_dict["agree"],
     alt="""The number of people on whom the methods agree, in eight set-ups.
     The paper's count lies at the low end of ours.""",
