@@ -676,8 +676,8 @@ with Check("Compare that with the leads in the second figure.") as check:
         np.isclose(next(iter(returned))["acc"], best.objective),
         "Search with the test rows' labels, for accuracy, within `parity`.",
     )
-    seen = run(peek, studies, kfold(folds, 1)).groupby("data").acc.mean()
-    added = seen - honest.groupby("data").acc.mean()
+    with_peek = run(peek, studies, kfold(folds, 1)).groupby("data").acc.mean()
+    added = with_peek - honest.groupby("data").acc.mean()
     check.predicted(
         most_flattered, added.index, added.idxmax(), "the most flattered"
     )

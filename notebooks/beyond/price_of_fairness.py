@@ -721,8 +721,8 @@ with Check("Why should so small a step matter?") as check:
         "Search each split's rows in turn, with accuracy as the objective.",
     )
     costs = ["under a point", "over a point"]
-    paid = costs[int(np.mean(near - exact) > 0.01)]
-    check.predicted(last_step, costs, paid, "the last step")
+    incurred = costs[int(np.mean(near - exact) > 0.01)]
+    check.predicted(last_step, costs, incurred, "the last step")
 
 # %% tags=["solution"]
 last_step = "over a point"

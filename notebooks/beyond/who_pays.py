@@ -888,15 +888,15 @@ clear_if_loses = ...
 # %% tags=["check"]
 with Check("What does moving one of them cost in accuracy?") as check:
     check.answered(nearest, clear_if_gains, clear_if_loses)
-    clear = each.groupby(["before", "decided"])["clear"].mean()
+    by_move = each.groupby(["before", "decided"])["clear"].mean()
     hint = (
         "Keep only those whose decision *changed*: to gain is to be refused "
         "in `before` and approved in `decided`."
     )
-    check.close(clear_if_gains, clear[False, True], hint)
-    check.close(clear_if_loses, clear[True, False], hint)
+    check.close(clear_if_gains, by_move[False, True], hint)
+    check.close(clear_if_loses, by_move[True, False], hint)
     quarters = [0.25, 0.5, 0.75]
-    closest = min(quarters, key=lambda q: abs(q - clear[False, True]))
+    closest = min(quarters, key=lambda q: abs(q - by_move[False, True]))
     check.predicted(nearest, quarters, closest, "those who gain")
 
 # %% tags=["solution"]

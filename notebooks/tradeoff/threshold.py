@@ -350,16 +350,16 @@ other_best = ...  # the threshold with the best F1 for rearrest
 # %% tags=["check"]
 with Check("Now read its gap from the first figure.") as check:
     check.answered(side_of_half, other_best)
-    chosen = check.numbers(other_best, share=True)
+    your_line = check.numbers(other_best, share=True)
     yours, *others = (
         f1_score(compas.y, compas_score > t, pos_label=0, zero_division=0)
-        for t in [chosen, *thresholds]
+        for t in [your_line, *thresholds]
     )
     check.that(
         yours > max(others) - 0.001,
         "That is near the peak for the favorable outcome. A true positive is "
         "now someone who was refused and rearrested."
-        if abs(chosen - compas_peak) < 0.035
+        if abs(your_line - compas_peak) < 0.035
         else "F1 is twice the correct refusals, over the number refused plus "
         "the number rearrested. Another threshold scores higher.",
     )
