@@ -154,8 +154,8 @@ at_best = max(
 # %%
 say(
     f"""
-    Two features are right about **{simple.acc.mean():.1%}** of people, and
-    COMPAS about **{secret.acc.mean():.1%}**. The difference has a 95% interval
+    Two features are right for **{simple.acc.mean():.1%}** of people, and
+    COMPAS for **{secret.acc.mean():.1%}**. The difference has a 95% interval
     of {lead.mean() - margin:.1f} to {lead.mean() + margin:.1f} points. Without
     the late rows they score {simple_early:.1%} and {secret_early:.1%}, where
     flagging nobody would score {1 - rearrested[early].mean():.1%}. On all
@@ -171,8 +171,8 @@ say(
 # %% tags=["hide-input"]
 plots.slide(
     "card",
-    f"""Age and priors are right about **{simple.acc.mean():.0%}** of new
-    people, and COMPAS about {secret.acc.mean():.0%}.""",
+    f"""Age and priors are right for **{simple.acc.mean():.0%}** of new
+    people, and COMPAS for {secret.acc.mean():.0%}.""",
     ax,
     alt="""Defendants by age and prior offenses. COMPAS mostly flags the young
     and those with many priors, and the line of the model runs along the edge

@@ -341,8 +341,8 @@ say(
 # %% tags=["hide-input"]
 plots.slide(
     "score-means",
-    f"""At the same score, the two groups are on average **{100 * apart:.0f}
-    points** apart.""",
+    f"""At the same score, the groups are on average **{100 * apart:.0f}
+    percentage points** apart.""",
     left,
     alt="""The share rearrested climbs with the COMPAS score along nearly the
     same path for Black and white defendants.""",
