@@ -13,6 +13,7 @@ class Question:
         check: Empty if the exercise is answered in words alone.
         solution: The published code that arrives at the answers.
         solution_words: The published prose.
+        published: All the published code, with what shows the answers.
     """
 
     number: int
@@ -24,6 +25,7 @@ class Question:
     check: str
     solution: str
     solution_words: str
+    published: str
 
 
 @dataclass(frozen=True)

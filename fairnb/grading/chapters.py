@@ -63,6 +63,7 @@ def question(exercise: Exercise) -> Question:
         check=_text(exercise.all(CHECK), "code"),
         solution=statements.join(statements.needed(solution, answers)),
         solution_words=_text(exercise.all(SOLUTION), "markdown"),
+        published=statements.join(solution),
     )
 
 

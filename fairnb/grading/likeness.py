@@ -10,8 +10,10 @@ from fairnb.grading.assignment import Assignment, Question
 BOOK = "the published solution"
 # Shorter code is alike by nature.
 FEWEST_TOKENS = 25
-# A match must be this long in all, or share a long name that nobody was given.
-MANY_TOKENS, LONG_NAME = 100, 8
+# A match must be this long in all, or share a quirk.
+MANY_TOKENS = 100
+# A quirk is a name of this many letters, or an aside of this many tokens.
+LONG_NAME, LONG_ASIDE = 8, 15
 # Prose matches if it has this many runs of six words, and shares most.
 FEWEST_RUNS, RUN = 15, 6
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -23,12 +25,13 @@ class Trace:
 
     Attributes:
         shape: The code's tokens, with its own names numbered.
-        names: The long ones among those names.
+        quirks: The long ones among those names, and long statements that the
+            answer does not need, such as one that prints it.
         runs: Each run of words in the prose.
     """
 
     shape: tuple[str, ...]
-    names: frozenset[str]
+    quirks: frozenset[str]
     runs: frozenset[tuple[str, ...]]
 
 
@@ -64,7 +67,7 @@ def matches(
     questions = assignment.questions
     book = traces(
         assignment,
-        {q.number: q.solution for q in questions},
+        {q.number: q.published for q in questions},
         {q.number: q.solution_words for q in questions},
     )
     own = everyone[student]
@@ -86,7 +89,7 @@ def _same_code(own: Traces, theirs: Traces) -> tuple[int, ...]:
         and own[n].shape == theirs[n].shape
     ]
     telling = sum(len(own[n].shape) for n in same) >= MANY_TOKENS or any(
-        own[n].names & theirs[n].names for n in same
+        own[n].quirks & theirs[n].quirks for n in same
     )
     return tuple(same) if telling else ()
 
@@ -103,9 +106,10 @@ def _same_words(own: Traces, theirs: Traces) -> tuple[int, ...]:
 def _trace(question: Question, code: str, words: str) -> Trace:
     starter = statements.split(question.starter)
     try:
-        parts = statements.needed(statements.split(code), question.answers)
+        written = statements.split(code)
+        parts = statements.needed(written, question.answers)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        parts = []
+        written, parts = [], []
     given = {line for part in starter for line in part.code.splitlines()}
     text = "\n".join(
         line
@@ -116,9 +120,14 @@ def _trace(question: Question, code: str, words: str) -> Trace:
     tokens = _TOKEN.findall(text)
     invented = statements.bound(parts) - statements.bound(starter)
     order = [token for token in dict.fromkeys(tokens) if token in invented]
+    asides = {p.code for p in written if not p.imports} - {
+        part.code for part in [*parts, *starter]
+    }
+    quirks = [name for name in order if len(name) >= LONG_NAME]
+    quirks += [a for a in asides if len(_TOKEN.findall(a)) >= LONG_ASIDE]
     return Trace(
         tuple(f"#{order.index(t)}" if t in order else t for t in tokens),
-        frozenset(name for name in order if len(name) >= LONG_NAME),
+        frozenset(quirks),
         _runs(words) - _runs(question.prompt),
     )
 
