@@ -38,6 +38,12 @@ students_option = click.option(
     "[default: as most files were issued]",
 )
 @click.option(
+    "--pairs",
+    is_flag=True,
+    help="Credit a lab to every student whom its file names, as in "
+    "s01+s02.ipynb.",
+)
+@click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to write to.  [default: FOLDER/marks]",
@@ -61,6 +67,7 @@ def grade(
     chapter: str | None,
     roster_file: Path | None,
     problem_set: bool | None,
+    pairs: bool,
     out: Path | None,
     limit: float | None,
     jobs: int | None,
@@ -88,6 +95,7 @@ def grade(
         roster_file=roster_file,
         script=project.notebook(chapter) if chapter else None,
         problem_set=problem_set,
+        pairs=pairs,
     )
     out = out or report.usual_folder(folder, marked.assignment.name)
     sheet = report.write(marked, out)

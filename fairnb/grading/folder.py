@@ -71,6 +71,15 @@ class Owners:
         above = own.parent.relative_to(self._top).parts
         return "/".join([*above, label])
 
+    def sharing(self, path: Path) -> list[Student | str]:
+        """Whoever handed it in, and everyone else whom its path names."""
+        owner = self.of(path)
+        found = [owner] if isinstance(owner, Student) else []
+        for place in [path, *path.parents]:
+            if self._folder in place.parents:
+                found += roster.find_all(self._label(place), self._students)
+        return [*dict.fromkeys(found)] or [owner]
+
     @cached_property
     def _top(self) -> Path:
         """Below any folder that merely wraps the class."""

@@ -25,16 +25,23 @@ Marker = Callable[[Assignment, list[Work]], list[dict[int, Mark]]]
 
 @dataclass
 class Attempt:
-    """A notebook of the chapter, and what it earned."""
+    """A notebook of the chapter, whom it counts for, and what it earned."""
 
     file: str
     held: Submission
     issued_to: str | None
+    authors: list[str]
     marks: dict[int, Mark] = field(default_factory=dict)
 
     @property
     def points(self) -> int:
         return sum(mark.points or 0 for mark in self.marks.values())
+
+    @property
+    def attempted(self) -> int:
+        """How many exercises have any code or words of the student's."""
+        code, words = self.held.code, self.held.words
+        return sum(bool(code[number] or words[number]) for number in code)
 
     @property
     def total(self) -> int | None:
@@ -81,6 +88,7 @@ def grade(
     roster_file: Path | None = None,
     script: Path | None = None,
     problem_set: bool | None = None,
+    pairs: bool = False,
 ) -> Gradebook:
     """Unless they are given, the chapter and its kind are most files'."""
     students = roster.read(roster_file) if roster_file else []
@@ -105,22 +113,31 @@ def grade(
             "These are problem sets, so each is marked on its student's rows. "
             "Name the roster that they were made from, with --students."
         )
+    if pairs and (problem_set or not students):
+        raise BuildError(
+            "--pairs needs a roster in --students, and is only for labs: a "
+            "problem set has one student's rows."
+        )
     assignment = chapters.assignment(project, script, problem_set=problem_set)
     owners = folder.Owners(handed_in, list(read), script.stem, students)
     rows = {s.id.casefold(): Row(s.id, s.name) for s in students}
     listed, runnable = set(rows), []
     for path in sorted([*read, *unusable]):
-        owner = owners.of(path)
-        row = _row_of(owner, rows, listed)
+        whose = owners.sharing(path) if pairs else [owners.of(path)]
+        own_rows = [_row_of(owner, rows, listed) for owner in whose]
         file = path.relative_to(handed_in).as_posix()
         if path in unusable:
-            row.unusable.append(f"{file} {unusable[path]}")
+            for row in own_rows:
+                row.unusable.append(f"{file} {unusable[path]}")
             continue
-        rows_of = row.student if problem_set else ""
+        authors = [row.student for row in own_rows]
+        rows_of = authors[0] if problem_set else ""
         held = submission.of(read[path], assignment, rows_of)
-        row.attempts.append(Attempt(file, held, issued[path]))
-        if isinstance(owner, Student) or not problem_set:
-            runnable.append(row.attempts[-1])
+        attempt = Attempt(file, held, issued[path], authors)
+        for row in own_rows:
+            row.attempts.append(attempt)
+        if isinstance(whose[0], Student) or not problem_set:
+            runnable.append(attempt)
     earned = marker(assignment, [attempt.held.work for attempt in runnable])
     for attempt, marks in zip(runnable, earned, strict=True):
         attempt.marks = {n: _reviewed(attempt, n, marks[n]) for n in marks}
@@ -156,7 +173,7 @@ def _row_of(
         if listed:
             rows[key].notes.append(
                 "No one student on the roster has this name. Put their id in "
-                "the file's name, and mark again"
+                "the file's name, and mark again. A pair's lab needs --pairs"
             )
     return rows[key]
 
@@ -192,6 +209,9 @@ def _annotate(book: Gradebook) -> None:
         if not (best := row.best):
             row.notes += row.unusable or ["No file was handed in"]
             continue
+        partners = [name for name in best.authors if name != row.student]
+        if partners:
+            row.notes.append(f"Handed in with {', '.join(partners)}")
         row.notes += _provenance(row, best, book.problem_set)
         row.notes += best.held.notes
         row.notes += [
@@ -199,7 +219,8 @@ def _annotate(book: Gradebook) -> None:
             for number, mark in best.marks.items()
             if mark.note
         ]
-        row.matches += likeness.matches(book.assignment, row.student, traces)
+        others = {s: t for s, t in traces.items() if s not in partners}
+        row.matches += likeness.matches(book.assignment, row.student, others)
         row.notes += map(str, row.matches)
         row.notes += [
             f"Also handed in {other.file}, which earns {other.points}"

@@ -60,6 +60,7 @@ def _cells(book: Gradebook, row: Row) -> dict[str, Any]:
         },
         "total": row.best.total if row.best else None,
         "out_of": len(book.assignment.checked),
+        "attempted": row.best.attempted if row.best else None,
         "file": row.best.file if row.best else "",
         "notes": " | ".join(row.notes),
     }

@@ -71,18 +71,7 @@ def check_folder_names(students: list[Student]) -> None:
 
 def find(label: str, students: list[Student]) -> list[Student]:
     """Those whom `label` names best: by the most of its words, in a run."""
-    parts = words(label)
-    runs = {
-        "".join(parts[start:end]): end - start
-        for end in range(len(parts) + 1)
-        for start in range(end)
-    }
-    # A number beside other words may be a lab's, or a copy's.
-    runs = {
-        run: length
-        for run, length in runs.items()
-        if length == len(parts) or not (run.isdigit() and len(run) < 4)
-    }
+    runs = {run: len(span) for span, run in _runs(label).items()}
     found = {
         student: {run for run in runs if run in student.spellings}
         for student in students
@@ -91,6 +80,39 @@ def find(label: str, students: list[Student]) -> list[Student]:
     fit = {s: sum(map(runs.__getitem__, own)) for s, own in found.items()}
     best = max(fit.values(), default=0)
     return [student for student in students if fit[student] == best > 0]
+
+
+def find_all(label: str, students: list[Student]) -> list[Student]:
+    """Everyone whom some words of `label` name, and name alone."""
+    found = []
+    for piece in label.split("+"):
+        named = {
+            span: fits
+            for span, run in _runs(piece).items()
+            if (fits := [s for s in students if run in s.spellings])
+        }
+        found += [
+            fits[0]
+            for span, fits in named.items()
+            if len(fits) == 1 and not any({*span} < {*o} for o in named)
+        ]
+    return found
+
+
+def _runs(label: str) -> dict[range, str]:
+    """Each run of words that could be a name, by where it stands."""
+    parts = words(label)
+    runs = {
+        range(start, end): "".join(parts[start:end])
+        for end in range(len(parts) + 1)
+        for start in range(end)
+    }
+    # A number beside other words may be a lab's, or a copy's.
+    return {
+        span: run
+        for span, run in runs.items()
+        if len(span) == len(parts) or not (run.isdigit() and len(run) < 4)
+    }
 
 
 def words(text: str) -> list[str]:

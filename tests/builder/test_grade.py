@@ -271,6 +271,34 @@ def test_a_class_gets_the_right_marks(book, tmp_path):
     assert not list(tmp_path.rglob("mine"))
 
 
+def test_a_pair_shares_a_lab_only_if_the_instructor_says_so(book, tmp_path):
+    chapter(book)
+    book.fairnb("handouts")
+    handout, folder = book.root / "_build/handouts/sums.ipynb", tmp_path / "in"
+    words = " ".join(f"word{n}" for n in range(30))
+    argue = insert(99, new_markdown_cell(words))
+    hand_in(handout, folder / "ann+bo.ipynb", "total = 6", edit=argue)
+    hand_in(handout, folder / "cy.ipynb", ADD, None)
+    roster = str(book.write("roster.csv", "id\nann\nbo\ncy\n"))
+    command = "grade", str(folder), "--students", roster
+    for refused in [command[:2], (*command, "--problem-set")]:
+        assert "only for labs" in book.fairnb(*refused, "--pairs").output
+    book.fairnb(*command)
+    assert points(marks(folder)["bo"]) == "--"
+    assert "--pairs" in marks(folder)["ann+bo"]["notes"]
+
+    book.fairnb(*command, "--pairs")
+
+    rows = marks(folder)
+    assert {s: (points(r), r["attempted"]) for s, r in rows.items()} == {
+        "ann": ("01", "3"),
+        "bo": ("01", "3"),
+        "cy": ("10", "1"),
+    }
+    assert "Handed in with ann" in rows["bo"]["notes"]
+    assert "Same" not in rows["bo"]["notes"]
+
+
 def test_a_rerun_keeps_marks_that_were_edited(book, tmp_path):
     chapter(book)
     folder = tmp_path / "in"

@@ -83,6 +83,30 @@ def test_a_file_finds_its_student(tmp_path, name, owner):
 
 
 @pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("first_audit 007+10010.ipynb", {"007", "10010"}),
+        ("Bo Birch and cedar/first_audit.ipynb", {"007", "10010"}),
+        ("Bo Birch_41_assignsubmission_file_/za2.ipynb", {"007", "10008"}),
+        ("ashzoe_10008_555123_za2+bbirch.ipynb", {"007", "10008"}),
+        # Two students have the second name.
+        ("bbirch+Zoe Ash.ipynb", {"007"}),
+    ],
+)
+def test_a_shared_file_finds_its_students(tmp_path, name, expected):
+    (path := tmp_path / "in" / name).parent.mkdir(parents=True)
+    path.touch()
+    students = read(tmp_path, ROSTER)
+    found = folder.Owners(tmp_path / "in", [path], "first_audit", students)
+    assert sorted(s.id for s in found.sharing(path)) == sorted(expected)
+
+
+def test_a_partner_is_not_found_inside_a_longer_name(tmp_path):
+    students = read(tmp_path, "id,name\nlee,Bo Ng\nal2,Ann Lee\n")
+    assert [s.id for s in roster.find_all("Ann Lee", students)] == ["al2"]
+
+
+@pytest.mark.parametrize(
     ("names", "expected"),
     [
         (["a.ipynb", "a (1).ipynb", "a_v2.ipynb"], ["a", "a", "a"]),
