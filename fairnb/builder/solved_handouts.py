@@ -68,6 +68,8 @@ def run_solved(project: Project, script: Path) -> SolvedRun:
         "FAIRNB_BOOK": str(project.root),
         "FAIRNB_OFFLINE": "1",
         own_rows.BUNDLED_ONLY: "1",
+        # The clock would miss the time of any other process.
+        "LOKY_MAX_CPU_COUNT": "1",
     }
     stop = threading.Event()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
