@@ -113,7 +113,7 @@ def test_a_slide_reaches_the_decks_and_not_the_chapter():
     data, metadata = shown._repr_mimebundle_()
     output = new_output("display_data", data, metadata=metadata)
     notebook = new_notebook(cells=[new_code_cell()])
-    job = SimpleNamespace(notebook=notebook)
+    job = SimpleNamespace(notebook=notebook, code_cells=notebook.cells)
     page = Page.of(job, SimpleNamespace(needs=None, outputs=[[output]]))
     assert "remove-cell" in page.notebook.cells[0].metadata.tags
     files = page.exports()

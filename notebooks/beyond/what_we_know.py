@@ -37,6 +37,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from IPython.display import HTML
+from joblib import parallel_config
 from scipy import stats
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
@@ -49,6 +50,7 @@ from fairnb.experiments import two_methods as paper2
 from fairnb.methods import F1Threshold, Reweighing, logistic
 from fairnb.prose import guard, introduce, say, stop_unless
 
+parallel_config(n_jobs=-1)  # on every core that is free
 stop_unless(max_rows >= 3000, "Keep 3,000 rows or more: some groups are rare.")
 stop_unless(2 <= folds <= 15, "Use 2 to 15 folds, so that each has everyone.")
 stop_unless(min(trees, orders, runs) >= 2, "Use 2+ trees, orders and runs.")
