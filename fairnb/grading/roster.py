@@ -32,20 +32,23 @@ def read(path: Path) -> list[Student]:
     encodings = ["utf-8", "windows-1252"]
     text = UnicodeDammit(path.read_bytes(), user_encodings=encodings)
     lines = (text.unicode_markup or "").strip()
-    separator = max(",;\t", key=lines.partition("\n")[0].count)
     if "\0" in lines or not lines:
         raise ValueError(f"{path.name} is not a roster. Save it as CSV.")
-    heading, *rows = csv.reader(
-        io.StringIO(lines, newline=""), delimiter=separator
-    )
-    columns = [" ".join(words(name)) for name in heading]
-    if not (column := next((c for c in ID_COLUMNS if c in columns), None)):
+    rows = io.StringIO(lines, newline="")
+    # A title may stand above the heading.
+    for top, heading in enumerate(rows, 1):  # noqa: B007
+        separator = max(",;\t", key=heading.count)
+        (names,) = csv.reader([heading], delimiter=separator)
+        columns = [" ".join(words(name)) for name in names]
+        if column := next((c for c in ID_COLUMNS if c in columns), None):
+            break
+    else:
         raise ValueError(
-            f"The first row of {path.name} must name its columns, and one "
-            f"must be called {', '.join(ID_COLUMNS[:-1])} or {ID_COLUMNS[-1]}."
+            f"A row of {path.name} must name its columns, and one must be "
+            f"called {', '.join(ID_COLUMNS[:-1])} or {ID_COLUMNS[-1]}."
         )
     students = []
-    for line, row in enumerate(rows, 2):
+    for line, row in enumerate(csv.reader(rows, delimiter=separator), top + 1):
         cells = dict(zip(columns, map(str.strip, row), strict=False))
         if cells.get(column):
             students.append(_student(cells, column))
@@ -125,8 +128,9 @@ def words(text: str) -> list[str]:
 def _student(cells: dict[str, str], column: str) -> Student:
     halves = [
         value
+        for half in ("(first|given) ?name", "(last|family|sur) ?name")
         for heading, value in cells.items()
-        if re.match("(first|last|given|family|sur) ?name", heading)
+        if re.match(half, heading)
     ]
     whole = [
         value

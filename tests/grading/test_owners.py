@@ -127,3 +127,9 @@ def test_a_partner_is_not_found_inside_a_longer_name(tmp_path):
 )
 def test_students_without_a_roster(tmp_path, names, expected):
     assert owners(tmp_path, names) == expected
+
+
+@pytest.mark.parametrize("above", ["", "sep=;\n", "Fairness, spring\n\n"])
+def test_a_title_and_the_order_of_columns_change_nothing(tmp_path, above):
+    (student,) = read(tmp_path, f"{above}Last name;ID;First name\nAsh;007;Zoë")
+    assert (student.id, student.name) == ("007", "Zoë Ash")
