@@ -44,7 +44,10 @@ _REPORT = "from fairnb.builder import dependencies; dependencies.report({!r})"
 
 
 def execute(
-    job: Job, on_cell: Callable[[], None], stop: threading.Event
+    job: Job,
+    on_cell: Callable[[], None],
+    stop: threading.Event,
+    starts_left: int = 3,
 ) -> Result:
     """Run `job`, calling `on_cell` after each cell, until `stop` is set."""
     notebook = deepcopy(job.notebook)
@@ -102,6 +105,11 @@ def execute(
                 f"{job.name_cell(running)}: the kernel died. Was it out of "
                 "memory?"
             ) from None
+        except RuntimeError:
+            # Another program can take a port before the kernel has opened it.
+            if begun or stop.is_set() or starts_left == 1:
+                raise
+            return execute(job, on_cell, stop, starts_left - 1)
     _, *cells, report = executed.cells
     if not report.outputs:
         # papermill takes sys.exit(0) for success.

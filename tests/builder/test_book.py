@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import time
 
@@ -116,3 +117,22 @@ def test_claims_reach_the_site_and_a_changed_verdict_fails(book):
         result = book.fairnb("build", "--verdicts", "check")
         assert result.exit_code == 1
         assert "p1.t4.compas.acc: reproduced -> differs" in result.output
+
+
+def test_a_kernel_that_dies_on_starting_is_started_again(
+    book, monkeypatch, no_sphinx
+):
+    once = book.write("start/once", "")
+    book.write(
+        "start/sitecustomize.py",
+        f"""
+        import os
+        if os.path.exists({str(once)!r}):
+            os.remove({str(once)!r})
+            os._exit(1)
+        """,
+    )
+    monkeypatch.setenv("PYTHONPATH", str(once.parent), prepend=os.pathsep)
+    book.chapter("one", "1 + 1")
+    assert book.fairnb("build").exit_code == 0
+    assert not once.exists()
