@@ -13,7 +13,7 @@ from nbformat.v4 import new_markdown_cell
 
 from fairnb.builder import self_checks
 from fairnb.builder.job import Job, Result
-from fairnb.builder.pairing import tags
+from fairnb.builder.pairing import tags, title
 from fairnb.prose.outputs import message_of
 
 GENERATED = "book/_generated"
@@ -47,10 +47,7 @@ class Page:
 
     @property
     def title(self) -> str:
-        for cell in self.notebook.cells:
-            if cell.cell_type == "markdown" and cell.source.startswith("# "):
-                return cell.source.splitlines()[0].removeprefix("# ")
-        return self.job.script.stem
+        return title(self.notebook, self.job.script.stem)
 
     def faults(self) -> list[str]:
         """All that would keep the page out of the book."""

@@ -27,6 +27,13 @@ _METADATA = {
 }
 
 
+def title(notebook: NotebookNode, otherwise: str) -> str:
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and cell.source.startswith("# "):
+            return cell.source.splitlines()[0].removeprefix("# ")
+    return otherwise
+
+
 def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 

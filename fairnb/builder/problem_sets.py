@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from fairnb import own_rows
 from fairnb.builder import self_checks, statements, teaching
-from fairnb.builder.pairing import tags
+from fairnb.builder.pairing import tags, title
 from fairnb.builder.project import BuildError
 from fairnb.builder.statements import Statement
 from fairnb.builder.teaching import CHECK, EXERCISE, STARTER, Exercise
@@ -83,13 +83,6 @@ def same_for_all(lab: NotebookNode) -> list[int]:
         if own and not any(map(_reads_rows, [*used, *own])):
             numbers.append(exercise.number)
     return numbers
-
-
-def title(lab: NotebookNode, otherwise: str) -> str:
-    for cell in lab.cells:
-        if cell.cell_type == "markdown" and cell.source.startswith("# "):
-            return cell.source.splitlines()[0].removeprefix("# ")
-    return otherwise
 
 
 def _reads_rows(statement: Statement) -> bool:

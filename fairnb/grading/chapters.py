@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 from fairnb.builder import (
     handouts,
     links,
+    pairing,
     problem_sets,
     self_checks,
     statements,
@@ -23,7 +24,7 @@ def assignment(
 ) -> Assignment:
     """The chapter as `fairnb handouts` would issue it today."""
     notebook = self_checks.remove(handouts.with_answers(project, script))
-    title = problem_sets.title(notebook, script.stem)
+    title = pairing.title(notebook, script.stem)
     if not teaching.exercises(notebook):
         raise BuildError(f"{script.stem} has no exercises in {project.root}.")
     if problem_set:

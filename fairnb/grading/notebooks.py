@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairnb.builder import pairing, problem_sets, teaching
+from fairnb.builder import pairing, teaching
 from fairnb.builder.project import BuildError
 from fairnb.grading import chapters
 
@@ -35,7 +35,7 @@ class Landmarks:
     def of(cls, script: Path) -> "Landmarks":
         notebook = pairing.read(script)
         questions = list(map(chapters.question, teaching.exercises(notebook)))
-        title = problem_sets.title(notebook, script.stem)
+        title = pairing.title(notebook, script.stem)
         headings = [f"Exercise {q.number}: {q.title}" for q in questions]
         return cls(
             frozenset([title, f"Problem set: {title}", *headings]),
